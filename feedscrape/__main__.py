@@ -1,0 +1,3 @@
+from feedscrape.cli.main import main
+
+main()

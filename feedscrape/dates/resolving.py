@@ -1,0 +1,128 @@
+"""Settles which moment a written date is, given the page's day order and zone and the time of reading."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import date as Date
+
+from feedscrape.dates.clock import in_zone
+from feedscrape.dates.finding import DAY_SECONDS, find_bare_date, find_date, with_year
+from feedscrape.dates.vocabulary import UNIT_SECONDS, usual_order, vocabulary
+from feedscrape.dates.written import CERTAIN, Day, Written, is_day
+
+ORDERS = ("DMY", "MDY", "YMD")
+_LONGEST_DATE = 48
+_SLACK = timedelta(days=2)
+
+
+class DateReader:
+    """Reads the dates of one source. `order` stays empty while nothing has settled it."""
+
+    def __init__(
+        self,
+        language: str = "",
+        zone: tzinfo = UTC,
+        order: str = "",
+        formats: Sequence[str] = (),
+        *,
+        future: bool = False,
+    ) -> None:
+        self.language, self.zone, self.order, self.future = language, zone, order, future
+        self._stated_order, self._formats = order, formats
+        self._words = vocabulary(language)
+        self._found: dict[str, Written | None] = {}
+
+    def find(self, text: str) -> Written | None:
+        """The date anywhere in a text."""
+        if text not in self._found:
+            date = find_date(text, self._words, self._formats)
+            is_duration = date and (date.ago or 0) < 0 and not self.future  # "read in 5 minutes"
+            self._found[text] = None if is_duration else date
+        return self._found[text]
+
+    def read(self, text: str) -> Written | None:
+        """The date in a value that is meant to be one."""
+        return (self.find(text) or find_bare_date(text, self._words)) if text else None
+
+    def is_only_date(self, text: str) -> bool:
+        date = self.find(text) if len(text) <= _LONGEST_DATE else None
+        if not date:
+            return False
+        # Room for a weekday or "Posted on", but not for the rest of a title such as "Today in Berlin".
+        rest = re.findall(r"\w+", text[: date.start] + " " + text[date.end :])
+        return all(word.lower() in self._words.fillers for word in rest)
+
+    def settle_order(self, dates: Iterable[Written | None], remembered: str) -> str:
+        """Choose one order for these dates, and return it if it is proven and so worth remembering."""
+        readings = [date.days.keys() for date in dates if date and date.days and CERTAIN not in date.days]
+        if self._stated_order or not readings:
+            return ""
+        usual = usual_order(self.language)
+        possible = {order for order in ORDERS if all(order in days for days in readings)}
+        if (
+            usual != "YMD" and len(possible) > 1
+        ):  # a two-digit year is put first only where that is the custom
+            possible.discard("YMD")
+        if len(possible) == 1:
+            self.order = possible.pop()
+            return self.order
+        if remembered in possible or not possible:
+            self.order = remembered
+        else:
+            self.order = usual if usual in possible else ""
+        return ""
+
+    def resolve(self, date: Written, now: datetime) -> datetime | None:
+        """None if the day and month order is needed and not known."""
+        if date.exact:
+            return date.exact if date.exact.tzinfo else date.exact.replace(tzinfo=self.zone)
+        if date.ago is not None:
+            return self._relative(date, now)
+        day = self._day(date)
+        if not day:
+            return None
+        year, month, number = day
+        if year:
+            return self._at(year, month, number, date)
+        years = range(now.year - 8, now.year + 9)  # wide enough for 29 February
+        moments = [self._at(year, month, number, date) for year in years if is_day(year, month, number)]
+        if self.future:
+            return next(moment for moment in moments if moment.date() >= (now - _SLACK).date())
+        return next(moment for moment in reversed(moments) if moment.date() <= (now + _SLACK).date())
+
+    def resolve_end(self, date: Written, start: datetime | Date | None, now: datetime) -> datetime | None:
+        """An end that gives only a time, or no year, takes the rest from its start."""
+        if not start or not date.floats or date.precision and date.ago is not None:
+            return self.resolve(date, now)
+        if date.lacks_year:
+            ends = (self.resolve(with_year(date, start.year + more), now) for more in (0, 1))
+            return next((end for end in ends if end and end.toordinal() >= start.toordinal()), None)
+        end = self._at(start.year, start.month, start.day, date)
+        return end + timedelta(days=1) if isinstance(start, datetime) and end < start else end
+
+    def _day(self, date: Written) -> Day | None:
+        if day := date.days.get(CERTAIN) or date.days.get(self.order):
+            return day
+        days = {day for order, day in date.days.items() if order != "YMD"}
+        return days.pop() if len(days) == 1 and not self._stated_order else None
+
+    def _at(self, year: int, month: int, day: int, date: Written) -> datetime:
+        if not date.clock:
+            return datetime(year, month, day, tzinfo=self.zone)
+        hour, minute, second, zone = date.clock
+        return in_zone(datetime(year, month, day, hour, minute, second), zone, self.zone)
+
+    def _relative(self, date: Written, now: datetime) -> datetime | None:
+        seconds = date.ago or 0
+        if abs(seconds) > 200 * UNIT_SECONDS["year"]:
+            return None
+        moment = (now - timedelta(seconds=seconds)).astimezone(self.zone)
+        if not date.clock:
+            return moment
+        moment = self._at(moment.year, moment.month, moment.day, date)
+        is_bare_time = not date.precision
+        return moment - timedelta(days=1) if is_bare_time and moment > now and not self.future else moment
+
+
+def is_whole_day(date: Written) -> bool:
+    return date.precision >= DAY_SECONDS and not date.clock

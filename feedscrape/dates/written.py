@@ -1,0 +1,51 @@
+"""What a text says about a date, before the page's day order, zone and today are brought in."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import NamedTuple
+
+Day = tuple[int | None, int, int]  # the year may be left out
+CERTAIN = ""
+
+
+class Clock(NamedTuple):
+    hour: int
+    minute: int
+    second: int
+    zone: str
+
+
+class Written(NamedTuple):
+    """One of `exact`, `days` and `ago` is given. `days` holds a reading for each order that makes sense."""
+
+    start: int
+    end: int
+    exact: datetime | None = None
+    days: Mapping[str, Day] = {}
+    ago: int | None = None
+    precision: int = 0  # seconds
+    clock: Clock | None = None
+
+    @property
+    def lacks_year(self) -> bool:
+        return any(year is None for year, _, _ in self.days.values())
+
+    @property
+    def floats(self) -> bool:
+        """Whether its meaning depends on when it is read."""
+        return self.exact is None and (self.ago is not None or self.lacks_year)
+
+
+def is_day(year: int | None, month: int, day: int) -> bool:
+    try:
+        datetime(year or 2000, month, day)
+    except ValueError:
+        return False
+    return year is None or 1000 <= year <= 2200
+
+
+def full_year(digits: str) -> int:
+    year = int(digits)
+    if len(digits) == 2:
+        return year + (2000 if year < 69 else 1900)
+    return year - 543 if 2450 < year < 2700 else year  # the Buddhist era, used in Thailand

@@ -1,0 +1,58 @@
+"""The value that steps take and give."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from feedscrape.errors import PageError
+from feedscrape.model import MAX_DEPTH
+from feedscrape.text import escape
+
+if TYPE_CHECKING:
+    from regex import Match
+
+
+class Fragment:
+    """A page or a piece of one, which can be seen three ways: as source, as text and as HTML."""
+
+    # The regex match that this fragment came from, with the fragment that was searched.
+    found_by: tuple[Match[str], Fragment] | None = None
+
+    @property
+    def source(self) -> str:
+        """What a regex or a line filter works on."""
+        raise NotImplementedError
+
+    @property
+    def text(self) -> str:
+        """What a person would read."""
+        return self.source
+
+    @property
+    def html(self) -> str:
+        return escape(self.text.strip()).replace("\r\n", "\n").replace("\n", "<br>")
+
+    @property
+    def bytes(self) -> bytes:
+        return self.source.encode(errors="replace")
+
+    def rewritten(self, source: str) -> Fragment:
+        """A fragment of the same kind, after a filter changed its source."""
+        return Text(source)
+
+    def part(self, source: str) -> Fragment:
+        """A piece of the source, as a regex cut it out."""
+        return self.rewritten(source)
+
+
+class Text(Fragment):
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    @property
+    def source(self) -> str:
+        return self._source
+
+
+def too_deep() -> PageError:
+    return PageError(f"the page is nested deeper than the limit of {MAX_DEPTH:,} levels")

@@ -1,0 +1,110 @@
+"""JSON, kept as text so that long numbers stay whole."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import Element, Markup
+from feedscrape.errors import PageError
+
+_ESCAPES = r"(?i)(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f].."
+_PARSED_STRING = r"""JSON\.parse\(\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
+
+
+class Json(Fragment):
+    def __init__(self, raw: str) -> None:
+        self.raw = raw
+
+    @classmethod
+    def of(cls, data: object) -> Json:
+        return cls(json.dumps(data, ensure_ascii=False).encode(errors="ignore").decode())
+
+    @classmethod
+    def mended(cls, raw: str) -> Json:
+        """Without the half emoji that APIs leave where they cut a string short, and that jq rejects."""
+        return cls(re.sub(_ESCAPES, r"\1", raw) if "\\ud" in raw or "\\uD" in raw else raw)
+
+    @cached_property
+    def data(self) -> Any:
+        try:
+            return json.loads(self.raw, strict=False)
+        except RecursionError:
+            raise PageError("the JSON is nested too deeply") from None
+        except ValueError as error:
+            raise PageError(f"the page is not valid JSON: {error}") from None
+
+    @property
+    def is_string(self) -> bool:
+        return self.raw.startswith('"')
+
+    @property
+    def source(self) -> str:
+        return str(self.data) if self.is_string else "" if self.raw == "null" else self.raw
+
+    def rewritten(self, source: str) -> Fragment:
+        return (
+            Json.of(source) if self.is_string else Json(source) if looks_like_json(source) else Text(source)
+        )
+
+    def part(self, source: str) -> Fragment:
+        if self.is_string:
+            return Json.of(source)
+        try:  # the inside of a string, escapes and all
+            return Json.of(json.loads(f'"{source}"'))
+        except ValueError:
+            return Text(source)
+
+    def members(self) -> list[Fragment]:
+        """An array's members, or else the value itself."""
+        return [Json.of(member) for member in self.data] if self.raw.startswith("[") else [self]
+
+
+def markup_of(value: Fragment) -> str:
+    """A value as a whole description, where a JSON string with tags or entities in it counts as HTML."""
+    is_html = isinstance(value, Json) and value.is_string and re.search(r"<[a-zA-Z/]|&#?\w+;", value.source)
+    return value.source if is_html else value.html
+
+
+def looks_like_json(source: str) -> bool:
+    return bool(re.match(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?\d[\d.]*\s*(?:,|\]\s*$)))', source))
+
+
+def json_in(fragment: Fragment) -> Iterator[Json]:
+    """Each JSON value or JavaScript literal that a fragment holds, in order."""
+    if isinstance(fragment, Json) and not fragment.is_string:
+        yield fragment
+    elif isinstance(fragment, Element) or (isinstance(fragment, Markup) and "<script" in fragment.source):
+        for script in fragment.node.css("script") or [fragment.node]:
+            yield from literals(script.text())
+    elif isinstance(fragment, Markup) and "&quot;" in fragment.source[:20]:
+        yield from literals(fragment.text)
+    else:
+        yield from literals(fragment.source)
+
+
+def literals(script: str) -> Iterator[Json]:
+    try:
+        json.loads(script)
+    except (ValueError, RecursionError):
+        pass
+    else:
+        yield Json.mended(script.strip())
+        return
+    if "{" not in script and "[" not in script:
+        return
+    import chompjs
+
+    for quoted in re.findall(_PARSED_STRING, script):
+        for (inner,) in chompjs.parse_js_objects(f"[{quoted}]"):
+            yield from literals(inner)
+    try:
+        yield from map(
+            Json.of, chompjs.parse_js_objects(script, omitempty=True, loader_kwargs={"strict": False})
+        )
+    except (RecursionError, ValueError):
+        return

@@ -1,0 +1,47 @@
+"""Reading within the size limit, and writing all or nothing."""
+
+import os
+from pathlib import Path
+from typing import BinaryIO
+
+from feedscrape.errors import ConfigError, PageError
+from feedscrape.model import MAX_PAGE_BYTES
+
+
+def too_large(limit: int = MAX_PAGE_BYTES) -> PageError:
+    return PageError(f"the page is over the {limit // 1_000_000} MB limit; use a smaller page")
+
+
+def read_stream(stream: BinaryIO) -> bytes:
+    if len(data := stream.read(MAX_PAGE_BYTES + 1)) > MAX_PAGE_BYTES:
+        raise too_large()
+    return data
+
+
+def read_file(path: str | Path) -> bytes:
+    try:
+        with open(path, "rb") as stream:
+            return read_stream(stream)
+    except (OSError, ValueError) as error:
+        raise ConfigError(f"cannot read {path}: {reason(error)}; check the path") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+    try:
+        if path.exists() and not path.is_file():  # a device or pipe cannot be swapped
+            path.write_bytes(data)
+        elif not target.exists() or target.read_bytes() != data:
+            draft.write_bytes(data)
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            draft.replace(target)
+    except OSError as error:
+        if os.path.exists(draft):
+            draft.unlink()
+        raise ConfigError(f"cannot write {path}: {reason(error)}") from None
+
+
+def reason(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error) or type(error).__name__

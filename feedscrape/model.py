@@ -1,0 +1,90 @@
+"""The plain values that pass between the stages."""
+
+from collections.abc import Mapping
+from datetime import date as Day
+from datetime import datetime
+from typing import NamedTuple
+
+MAX_PAGE_BYTES = 50_000_000
+MAX_DEPTH = 2_000
+FORMATS = ("atom", "rss", "json", "ics", "records", "html")
+
+Fields = Mapping[str, str | list[str] | None]
+
+
+class Download(NamedTuple):
+    """How to get the pages. Each source is a URL or an absolute path; header names are lower case."""
+
+    sources: tuple[str, ...] = ()
+    method: str = "GET"
+    body: str = ""
+    headers: Mapping[str, str] = {}
+    login: tuple[str, str] | None = None
+    cookies_file: str = ""
+    proxy: str = ""
+    command: str = ""
+    folder: str = "."
+    browser: bool = False
+    wait_for: str = ""
+    connections: int = 6
+
+
+class Page(NamedTuple):
+    """Bytes as they arrived. `url` is the address after redirects, and empty for a page without one."""
+
+    url: str
+    body: bytes
+    content_type: str = ""
+    from_stranger: bool = False  # handed over by a reader, which got it from the web
+
+
+class Enclosure(NamedTuple):
+    url: str
+    type: str
+    length: int = 0
+
+
+class Group(NamedTuple):
+    """A container of items. `path` is its position at each level of nesting."""
+
+    path: tuple[int, ...]
+    key: str
+    fields: Fields
+
+
+class Item(NamedTuple):
+    """`date` is what a feed shows. `start` and `end` are only ever the page's own word, for calendars."""
+
+    id: str
+    title: str
+    link: str = ""
+    description: str = ""
+    date: datetime | None = None
+    start: datetime | Day | None = None
+    end: datetime | Day | None = None
+    author: str = ""
+    image: str = ""
+    location: str = ""
+    categories: tuple[str, ...] = ()
+    enclosures: tuple[Enclosure, ...] = ()
+    fields: Fields = {}
+    key: str = ""
+    group: tuple[int, ...] = ()
+
+
+class Feed(NamedTuple):
+    """`ruled` names the item fields that the config has a rule for."""
+
+    id: str
+    title: str
+    updated: datetime
+    generated: datetime
+    items: tuple[Item, ...] = ()
+    home: str = ""
+    description: str = ""
+    image: str = ""
+    language: str = ""
+    author: str = ""
+    groups: tuple[Group, ...] = ()
+    ruled: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,133 @@
+"""Filters that turn one kind of text into another."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+
+from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import Element, Markup, node_of, text_of
+from feedscrape.documents.json import Json
+from feedscrape.documents.xml import XmlElement, XmlSource, parse_xml
+from feedscrape.errors import ConfigError, PageError, did_you_mean
+from feedscrape.run import Run
+from feedscrape.steps.step import Action
+from feedscrape.text import squash
+
+_WIDEST_INDENT = 32
+
+
+def _converting(convert: Callable[[Fragment], Fragment]) -> Action:
+    return lambda fragment, run: [convert(fragment)]
+
+
+def html2text(method: str = "") -> Action:
+    """urlwatch's methods name other programs; all of them get the same conversion here."""
+
+    def convert(fragment: Fragment) -> Fragment:
+        if isinstance(fragment, XmlSource | XmlElement):
+            fragment = fragment.part(fragment.source)
+        if isinstance(fragment, Element):
+            return Text(fragment.text)
+        root = node_of(fragment)
+        is_piece = root.tag != "html" and root.parent is None
+        return Text(text_of(root, keep_lines=is_piece or "<" not in fragment.source))
+
+    return _converting(convert)
+
+
+def beautify() -> Action:
+    def convert(fragment: Fragment) -> Fragment:
+        return Markup(node_of(fragment).html_pretty(skip_ws_nodes=True) or "")
+
+    return _converting(convert)
+
+
+def format_json(indentation: int = 4) -> Action:
+    def convert(fragment: Fragment) -> Fragment:
+        data = (fragment if isinstance(fragment, Json) else Json.mended(fragment.source)).data
+        return Json(
+            json.dumps(data, ensure_ascii=False, sort_keys=True, indent=min(indentation, _WIDEST_INDENT))
+        )
+
+    return _converting(convert)
+
+
+def pretty_xml(indentation: int = 2) -> Action:
+    from lxml import etree
+
+    def convert(fragment: Fragment) -> Fragment:
+        root = parse_xml(fragment.source)
+        etree.indent(root, " " * min(indentation, _WIDEST_INDENT))
+        return XmlSource('<?xml version="1.0" ?>\n' + etree.tostring(root, encoding="unicode"))
+
+    return _converting(convert)
+
+
+def ical2text() -> Action:
+    from feedscrape.documents.calendar import event_time, read_calendar
+
+    def convert(fragment: Fragment) -> Fragment:
+        lines = []
+        for event in read_calendar(fragment.source).walk("VEVENT"):
+            times = (event_time(event, name) for name in ("DTSTART", "DTEND"))
+            span = dict.fromkeys(f"{time:%Y-%m-%d %H:%M}" for time in times if time)
+            lines.append(f"{' -- '.join(span) or 'unknown date'}: {event.get('SUMMARY', '')}")
+        return Text("\n".join(lines))
+
+    return _converting(convert)
+
+
+def csv2text(message: str, ignore_header: bool = False, has_header: bool | None = None) -> Action:
+    from string import Formatter
+
+    from feedscrape.documents.table import read_table
+
+    try:
+        parts = list(Formatter().parse(message))
+        for _, _, spec, _ in parts:
+            if re.search(r"\d{4}", spec or ""):
+                raise ValueError("a width is too large")
+            format("", spec or "")
+    except ValueError as error:
+        raise ConfigError(f'"{message}" is not a valid format: {error}') from None
+    names = [name for _, name, _, _ in parts if name is not None]
+    by_name = not ignore_header and any(name and not name.isdecimal() for name in names)
+
+    def convert(fragment: Fragment, run: Run) -> Sequence[Fragment]:
+        rows = read_table(fragment.source)
+        headed = (by_name or ignore_header or _has_header(rows)) if has_header is None else has_header
+        header = rows.pop(0) if rows and headed else []
+        columns = {squash(name): index for index, name in reversed(list(enumerate(header)))}
+        indexes = []
+        for position, name in enumerate(names):
+            if not name or name.isdecimal():
+                indexes.append(int(name or position))
+            elif squash(name) in columns:
+                indexes.append(columns[squash(name)])
+            else:
+                raise PageError(
+                    f'there is no column "{name}"' + (did_you_mean(name, header) or f" in {header}")
+                )
+        lines = []
+        for row in rows:
+            cells = (row[index] if index < len(row) else "" for index in indexes)
+            pieces = (
+                text if name is None else text + format(next(cells), spec or "")
+                for text, name, spec, _ in parts
+            )
+            lines.append("".join(pieces))
+        return [Text("\n".join(lines))]
+
+    return convert
+
+
+def _has_header(rows: list[list[str]]) -> bool:
+    import csv
+    import io
+
+    sample = io.StringIO()
+    csv.writer(sample).writerows(rows[:20])
+    try:
+        return csv.Sniffer().has_header(sample.getvalue())
+    except csv.Error:
+        return False

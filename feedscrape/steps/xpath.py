@@ -1,0 +1,114 @@
+"""XPath 1.0, on XML and on the browser's tree of HTML."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
+
+from lxml import etree
+
+from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import Element, Markup, Siblings, node_of
+from feedscrape.documents.mirror import MIRROR
+from feedscrape.documents.xml import XmlElement, XmlSource
+from feedscrape.errors import ConfigError, PageError
+from feedscrape.run import Run
+
+_STRINGS = r"""("[^"]*"|'[^']*')"""
+
+
+class XPath:
+    """`otherwise` is tried when the path finds nothing, and `as_text` gives elements as their text."""
+
+    def __init__(self, path: str, *, otherwise: str = "", as_text: bool = False) -> None:
+        self.path, self._as_text = path, as_text
+        self._otherwise = XPath(otherwise, as_text=as_text) if otherwise else None
+        self._compiled: dict[tuple[tuple[str, str], ...], etree.XPath] = {}
+        # A trial run finds unknown functions too. Prefixes are the document's, so any will do here.
+        prefixes = dict.fromkeys(re.findall(r"([A-Za-z_][\w.-]*):(?!:)", path), "urn:any")
+        try:
+            etree.XPath(path, namespaces=prefixes)(etree.Element("any"))
+        except (etree.XPathError, ValueError) as error:
+            raise ConfigError(f'"{path}" is not valid XPath 1.0: {error}') from None
+
+    def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
+        context, prefixes = _context(fragment)
+        results = self.evaluate(context, prefixes)
+        if not results and isinstance(fragment, Siblings):
+            results = self.evaluate(MIRROR.twin(fragment.first), None)
+        if not results and self._otherwise:
+            return self._otherwise(fragment, run)
+        found = [_as_fragment(result, prefixes) for result in results]
+        return [Text(each.text) for each in found] if self._as_text else found
+
+    def evaluate(self, context: etree._Element, prefixes: dict[str, str] | None) -> list[Any]:
+        """`prefixes` is None for HTML."""
+        key = tuple(prefixes.items()) if prefixes is not None else (("", "html"),)
+        try:
+            if key not in self._compiled:
+                path = self.path if prefixes is not None else _lower_names(self.path)
+                self._compiled[key] = etree.XPath(path, namespaces=prefixes)
+            results = self._compiled[key](context)
+        except etree.XPathError as error:
+            known = f"; the page's prefixes are: {', '.join(prefixes or ['none'])}" * ("prefix" in str(error))
+            raise PageError(f'"{self.path}" failed: {error}{known}') from None
+        if isinstance(results, list):
+            return results
+        if isinstance(results, float):
+            return [] if results != results else [f"{results:.15g}"]
+        return [str(results).lower() if isinstance(results, bool) else str(results)] if results != "" else []
+
+
+def _lower_names(path: str) -> str:
+    """HTML names ignore case, so `//TR` finds rows."""
+    return "".join(part if n % 2 else part.lower() for n, part in enumerate(re.split(_STRINGS, path)))
+
+
+def _context(fragment: Fragment) -> tuple[etree._Element, dict[str, str] | None]:
+    if isinstance(fragment, XmlSource):
+        fragment = fragment.root
+    if isinstance(fragment, XmlElement):
+        return fragment.element, fragment.prefixes
+    return MIRROR.twin(node_of(fragment)), None
+
+
+def _as_fragment(result: object, prefixes: dict[str, str] | None) -> Fragment:
+    if not isinstance(result, etree._Element):
+        return Text(str(result))
+    if prefixes is not None:
+        return XmlElement(result, prefixes)
+    if result in MIRROR.originals:
+        return Element(MIRROR.originals[result])
+    return Markup(etree.tostring(result, encoding="unicode", method="html", with_tail=False))
+
+
+def without(fragment: Fragment, wanted: XPath, unwanted: XPath) -> list[Fragment]:
+    """The wanted matches, taken from a copy of the fragment with the unwanted nodes cut out."""
+    context, prefixes = _context(fragment)
+    root = deepcopy(context)
+    matches = wanted.evaluate(root, prefixes)
+    for node in unwanted.evaluate(root, prefixes):
+        _cut(node)
+    if all(isinstance(match, etree._Element) for match in matches):
+        remaining = set(root.iter())
+        matches = [match for match in matches if match in remaining]
+    else:  # strings are copies, made before the cut
+        matches = wanted.evaluate(root, prefixes)
+    return [_as_fragment(match, prefixes) for match in matches]
+
+
+def _cut(node: Any) -> None:
+    if (parent := node.getparent() if hasattr(node, "getparent") else None) is None:
+        return
+    if isinstance(node, etree._Element):
+        # lxml would drop the text that follows an element along with it.
+        previous = node.getprevious()
+        holder, slot = (parent, "text") if previous is None else (previous, "tail")
+        setattr(holder, slot, (getattr(holder, slot) or "") + (node.tail or ""))
+        parent.remove(node)
+    elif node.is_attribute:
+        del parent.attrib[node.attrname]
+    else:
+        setattr(parent, "tail" if node.is_tail else "text", None)

@@ -1,0 +1,57 @@
+"""Small things done to strings everywhere."""
+
+import hashlib
+import re
+from typing import Any
+
+_FORBIDDEN_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+
+
+class lazy_regex:
+    """Compiled on first use, as a long pattern costs a millisecond that most runs need not pay."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    def __getattr__(self, method: str) -> Any:
+        value = vars(self)[method] = getattr(re.compile(self._pattern), method)
+        return value
+
+
+def legal(text: str) -> str:
+    """Without the control characters that XML forbids and terminals obey."""
+    return text if text.isprintable() else re.sub(_FORBIDDEN_IN_XML, "", text)
+
+
+def fold(text: str) -> str:
+    """On one line, with single spaces."""
+    return legal(" ".join(text.split()))
+
+
+def shorten(text: str, limit: int = 60) -> str:
+    text = fold(text[: limit * 20])
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def escape(text: str, *, quotes: bool = True) -> str:
+    """As HTML text or a quoted attribute. The html module would load its table of entities for this."""
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return text.replace('"', "&quot;").replace("'", "&#39;") if quotes else text
+
+
+def squash(name: str) -> str:
+    """The form in which keys and names are compared: `Max. items` is `maxitems`."""
+    return re.sub(r"[\s._-]", "", name).casefold()
+
+
+def digest(*parts: str) -> str:
+    return hashlib.sha1("\n".join(parts).encode(errors="replace"), usedforsecurity=False).hexdigest()
+
+
+def urn(*parts: str) -> str:
+    """An ID that is valid in every format. Upper case, because RSS Guard rewrites `:feed` and the like."""
+    return "urn:sha1:" + digest(*parts).upper()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "es" if noun.endswith("ch") else "s")
