@@ -1,0 +1,1 @@
+"""From INI text to a checked recipe of compiled steps."""

@@ -1,0 +1,158 @@
+"""The `Download …` keys, with parameters filled in and checked against what a config may reach."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from feedscrape.config import parameters as escapes
+from feedscrape.config.ini import Entry
+from feedscrape.config.parameters import Parameters
+from feedscrape.config.settings import Settings
+from feedscrape.errors import ConfigError, blame
+from feedscrape.model import Download
+from feedscrape.urls import SECRET_NAME, is_web
+
+_PUBLIC_HEADERS = (
+    r"(?i)accept.*|user-agent|content-type|referer|origin|x-requested-with|sec-.*|cache-control|dnt"
+)
+
+
+def needs_trust(what: str, key: str = "") -> ConfigError:
+    return ConfigError(f"this config {what}; if you trust it, add --trust", key=key)
+
+
+class DownloadKeys:
+    def __init__(
+        self,
+        settings: Settings,
+        entries: Mapping[str, Entry],
+        parameters: Parameters,
+        file: Path | None,
+        trust: bool,
+    ) -> None:
+        self._settings, self._entries, self._expand, self._trust = settings, entries, parameters.expand, trust
+        self._home = file.parent if file else Path()
+
+    def download(self) -> Download:
+        settings = self._settings
+        with blame("Download URL"):
+            sources = tuple(
+                dict.fromkeys(self._source(self._expand(url, escapes.in_url)) for url in settings.urls)
+            )
+        with blame("Download headers"):
+            headers = dict(map(self._header, settings.headers))
+            if any(re.fullmatch(SECRET_NAME, name) for name in headers):
+                self._check_owner("Download headers")
+        with blame("Download body"):
+            body = self._body(headers) if settings.body else ""
+        with blame("Download password"):
+            login = self._expand(settings.user), self._expand(settings.password)
+            self._check_owner("Download password")
+        with blame("Download cookies file"):
+            cookies = settings.cookies_file and self._path(
+                self._expand(settings.cookies_file), "Download cookies file"
+            )
+        with blame("Download proxy"):
+            proxy = settings.proxy and _proxy(self._expand(settings.proxy, escapes.in_url))
+        with blame("Download command"):
+            if settings.command and not self._trust:
+                raise needs_trust("runs a command")
+            command = self._expand(settings.command, escapes.in_command)
+        return Download(
+            sources=sources,
+            method=settings.method or ("POST" if body else "GET"),
+            body=body,
+            headers=headers,
+            login=login if any(login) else None,
+            cookies_file=cookies,
+            proxy=proxy,
+            command=command,
+            folder=str(self._folder("Download command")),
+            browser=settings.browser or bool(settings.wait_for),
+            wait_for=", ".join(selector.query for selector in settings.wait_for),
+            connections=settings.connections,
+        )
+
+    def _source(self, address: str) -> str:
+        if is_web(address):
+            try:
+                if not (parts := urlsplit(address)).hostname or parts.port == 0 or " " in parts.netloc:
+                    raise ValueError("it has no usable host name")
+            except ValueError as error:
+                raise ConfigError(f"the address is not valid: {error}") from None
+            if re.search(r"\s[;#]\s", address):
+                raise ConfigError("the address has a comment after it; put that on a line of its own")
+            return address
+        if address.lower().startswith("file://"):
+            return self._path(re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(address).path)), "Download URL")
+        if address.startswith(('"', "“", "'", "<")):
+            raise ConfigError("write the address without quotes around it")
+        if re.match(r"\w{2,}://|www\.", address):
+            raise ConfigError("the address must start with https:// or http://, or be a file's path")
+        return self._path(address, "Download URL")
+
+    def _folder(self, key: str) -> Path:
+        entry = self._entries.get(key)
+        return entry.file.parent if entry and entry.file else Path()
+
+    def _path(self, typed: str, key: str) -> str:
+        """A path typed on the command line is the user's own. One in a config is only as good as its author."""
+        path = os.path.abspath(
+            self._folder(key) / os.path.expanduser(typed.replace("\\", "/").replace("\0", ""))
+        )
+        if self._entries[key].file and not self._is_allowed(path):
+            raise needs_trust(f"reads {typed}, which is outside its own folder")
+        return path
+
+    def _check_owner(self, key: str) -> None:
+        """A stranger's config could extend a private one and send its login elsewhere."""
+        if (
+            (entry := self._entries.get(key))
+            and entry.file
+            and not self._is_allowed(os.path.abspath(entry.file))
+        ):
+            raise needs_trust(f"takes a login from {entry.file}, which is outside its own folder")
+
+    def _is_allowed(self, path: str) -> bool:
+        # The first test keeps Windows from contacting the server of a path such as //host/share.
+        return self._trust or all(
+            Path(resolved(path)).is_relative_to(resolved(self._home))
+            for resolved in (os.path.abspath, os.path.realpath)
+        )
+
+    def _header(self, line: str) -> tuple[str, str]:
+        if not (match := re.fullmatch(r"([\w!#$%&'*+.^`|~-]+)\s*:\s*(.*)", line, re.ASCII)):
+            raise ConfigError('write one "Name: value" on each line')
+        return match[1].lower(), self._expand(match[2], escapes.in_header)
+
+    def _body(self, headers: dict[str, str]) -> str:
+        body = self._settings.body
+        shape = (
+            "json"
+            if re.match(r'\[|\{\s*["}]', body)
+            else "xml"
+            if body[0] == "<"
+            else "x-www-form-urlencoded"
+        )
+        stated = headers.setdefault("content-type", f"application/{shape}")
+        by_type = {"json": escapes.in_json, "xml": escapes.in_xml, "urlencoded": escapes.in_form}
+        return next(
+            (self._expand(body, way) for mark, way in by_type.items() if mark in stated), None
+        ) or self._expand(body)
+
+
+def secrets_in(download: Download) -> set[str]:
+    found = {value for name, value in download.headers.items() if not re.fullmatch(_PUBLIC_HEADERS, name)}
+    found.add(download.login[1] if download.login else "")
+    return found - {""}
+
+
+def _proxy(address: str) -> str:
+    address = address if "://" in address else f"http://{address}"
+    if not re.fullmatch(r"(?i)(?:https?|socks5h?)://(?:\S*@)?[\w.\[\]:-]+/?", address):
+        raise ConfigError("write it as http://host:port or socks5://host:port")
+    return address

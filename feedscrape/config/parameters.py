@@ -1,0 +1,91 @@
+"""[Parameters]: their values, and how each is escaped for the place where it lands."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Mapping
+from urllib.parse import quote, quote_plus
+
+from feedscrape.errors import ConfigError, did_you_mean
+from feedscrape.text import escape, squash
+from feedscrape.urls import SECRET_NAME
+
+_VARIABLE = "FEEDSCRAPE_PARAM_"
+
+Escape = Callable[[str, str], str]  # takes the value and the text before it
+
+
+class Parameters:
+    def __init__(self, defaults: Mapping[str, str], given: Mapping[str, str], config_text: str) -> None:
+        variables = {squash(k[len(_VARIABLE) :]): v for k, v in os.environ.items() if k.startswith(_VARIABLE)}
+        from_environment = {name: variables[name] for name in defaults if name in variables}
+        for name in given:
+            if squash(name) not in defaults and f"{squash(name)}}}" not in squash(config_text):
+                advice = did_you_mean(name, defaults) or "; declare it under [Parameters]"
+                raise ConfigError(f'the config has no parameter "{name}"{advice}', key="--param")
+        supplied = from_environment | {squash(name): value for name, value in given.items()}
+        self.values = {**defaults, **supplied}
+        self._unset = {name for name, value in defaults.items() if not value and name not in supplied}
+        self.secrets = {
+            value
+            for name, value in self.values.items()
+            if value and (name in from_environment or re.fullmatch(SECRET_NAME, name))
+        }
+
+    def expand(self, text: str, escaped: Escape = lambda value, before: value) -> str:
+        def replace(match: re.Match[str]) -> str:
+            if (name := squash(match[2])) not in self.values:
+                return match[0]
+            if name in self._unset:
+                variable = _VARIABLE + re.sub(r"\W", "_", match[2]).upper()
+                raise ConfigError(
+                    f'the parameter "{match[2]}" has no value; use --param {match[2]}=… or {variable}'
+                )
+            if match[1] and escaped is not in_url:
+                return quote(self.values[name], safe="", errors="replace")
+            return escaped(self.values[name], text[: match.start()])
+
+        return re.sub(r"\{(url:)?([\w .-]+)\}", replace, text) if self.values else text
+
+
+def in_url(value: str, before: str) -> str:
+    if "://" not in before:  # the whole address, or part of a local path
+        return value
+    in_host = "/" not in before.partition("://")[2]
+    return quote(value, safe=":" if in_host else "", errors="replace")
+
+
+def in_header(value: str, before: str) -> str:
+    if re.search(r"[\r\n\0]", value):
+        raise ConfigError("a parameter in a header cannot hold a line break")
+    return value
+
+
+def in_form(value: str, before: str) -> str:
+    return quote_plus(value, errors="replace")
+
+
+def in_xml(value: str, before: str) -> str:
+    return escape(value)
+
+
+def in_json(value: str, before: str) -> str:
+    if re.sub(r"\\.", "", before).count('"') % 2:
+        return json.dumps(value)[1:-1]
+    return (
+        value if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false|null", value) else json.dumps(value)
+    )
+
+
+def in_command(value: str, before: str) -> str:
+    """One literal word, also where the placeholder stands inside quotes."""
+    if sys.platform == "win32":
+        if re.search(r'["%\r\n]', value):
+            raise ConfigError('on Windows a parameter in a command cannot hold ", % or a line break')
+        value = re.sub(r"(\\+)$", r"\1\1", value)
+        return value if before.count('"') % 2 else f'"{value}"'
+    import shlex
+
+    open_quote = re.sub(r"""(?s)\\.|'[^']*'|"(?:\\.|[^"\\])*"|(['"]).*|.""", r"\1", before)
+    return open_quote + shlex.quote(value) + open_quote

@@ -1,0 +1,54 @@
+"""Compiles the keys of a place into its rule."""
+
+from collections.abc import Mapping
+
+from feedscrape.config.places import Place
+from feedscrape.errors import ConfigError
+from feedscrape.steps.rule import Rule
+from feedscrape.steps.step import Action, Step
+
+
+def compile_rule(place: Place, values: Mapping[str, str]) -> Rule:
+    """`values` is the text given for each step, in the order that steps run."""
+    rule = Rule(place.label)
+    for step, value in values.items():
+        key = f"{place.label} {step}"
+        try:
+            if step != "template":
+                on_text = place.kind in ("text", "date") and not rule.steps.keys().isdisjoint(
+                    ("selector", "xpath")
+                )
+                rule.steps[step] = Step(key, value, _action(step, value, on_text=on_text))
+            elif place.kind == "nodes" and not rule.steps:
+                raise ConfigError(f'it needs a step; did you mean "{place.label} selector"?', key=place.label)
+            else:
+                from feedscrape.steps.template import Template
+
+                rule.template = Template(value)
+        except ConfigError as error:
+            raise error.at(key=key) from None
+    return rule
+
+
+def _action(step: str, value: str, *, on_text: bool) -> Action:
+    """Each step's library is loaded only by a config that uses it."""
+    if step == "selector":
+        from feedscrape.steps.css import Fallbacks
+
+        selectors = (fallbacks := Fallbacks(value)).selectors
+        return selectors[0] if len(selectors) == 1 else fallbacks
+    if step == "xpath":
+        from feedscrape.steps.xpath import XPath
+
+        return XPath(value)
+    if step == "jq":
+        from feedscrape.steps.jq import Query
+
+        return Query(value)
+    if step == "pattern":
+        from feedscrape.steps.pattern import Pattern
+
+        return Pattern(value, on_text=on_text)
+    from feedscrape.steps.filters.chain import Chain
+
+    return Chain(value.split("\n"))

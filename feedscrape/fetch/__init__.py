@@ -1,0 +1,1 @@
+"""From a URL, file, command or browser to a `Page`, under one deadline and one policy."""

@@ -1,0 +1,1 @@
+"""What feedscrape remembers between runs, in one SQLite file."""
