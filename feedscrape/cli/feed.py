@@ -1,0 +1,46 @@
+"""The main job: a feed on standard output."""
+
+import argparse
+from pathlib import Path
+
+from feedscrape import __version__
+from feedscrape.cli import console
+from feedscrape.cli.options import recipe_of, surroundings_of
+from feedscrape.cli.parser import Parser
+from feedscrape.files import write_atomically
+from feedscrape.pipeline.job import perform
+from feedscrape.pipeline.output import produce
+
+_EXAMPLES = """Turn any web page into a feed.
+
+  feedscrape https://example.org/news                  find the items by itself
+  feedscrape init https://example.org/news > news.ini  write a config to edit
+  feedscrape news.ini -f rss -o news.xml               run a config"""
+_COMMANDS = """commands, each with its own --help:
+  check    show what each rule matched      init     write a config for a page
+  repair   mend a config after a redesign   inspect  look inside a page
+  setup    connect a feed reader            build    write many feeds to a folder
+  filter   run text through filters"""
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser("", "CONFIG.ini|URL [options]", _EXAMPLES, _COMMANDS)
+    parser.add_argument("target", nargs="?", default="", help=argparse.SUPPRESS)
+    parser.add_format_option()
+    parser.add_argument("-o", "--output", metavar="FILE", help="write there, and only on success")
+    parser.add_page_options()
+    parser.add_run_options()
+    parser.add_argument(
+        "--version", action="version", version=f"feedscrape {__version__}", help="show the version"
+    )
+    options = parser.parse_args(arguments)
+    if not (options.target or options.url or options.stdin or options.input or options.set):
+        parser.error("name a config file or a URL")
+    recipe = recipe_of(options, options.target)
+    output, warnings = perform(recipe, surroundings_of(options), produce)
+    console.warn(warnings, recipe.file)
+    if options.output and options.output != "-":
+        write_atomically(Path(options.output), output)
+    else:
+        console.write(output)
+    return 0

@@ -1,0 +1,6 @@
+def detect(reader):
+    return None
+
+
+def no_list(reader):
+    raise NotImplementedError

@@ -1,0 +1,190 @@
+"""Why a rule found nothing, and what to try."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from feedscrape.documents.fragment import Fragment
+from feedscrape.documents.html import Element, Markup, attribute
+from feedscrape.documents.json import Json
+from feedscrape.errors import ConfigError, PageError
+from feedscrape.fetch.walls import bot_wall
+from feedscrape.items.reader import Reader
+from feedscrape.items.rows import Row
+from feedscrape.run import Run
+from feedscrape.steps.css import Selector
+from feedscrape.steps.pattern import Pattern
+from feedscrape.steps.rule import Rule
+from feedscrape.steps.step import Step
+from feedscrape.text import counted, shorten
+
+_ROWS_TRIED = 20
+_WANTED = {
+    "link": 'which holds no link; add "::attr(name)" if the address is in another attribute',
+    "image": "which holds no picture",
+    "enclosure": "which holds no file's address",
+    "date": 'which is not a date; set "Language" or "Date format", or select another element',
+}
+
+
+def explain_no_match(rule: Rule, scope: Fragment, reader: Reader) -> PageError:
+    """For the rules that cut up the page."""
+    step, given = _dry_step(rule, [scope], reader.run)
+    if not step:
+        return PageError("it matched only empty values", key=rule.key)
+    hints = [page_hint(reader), _step_hint(step, given, reader.run), _script_hint(step, reader)]
+    advice = (
+        "; ".join(filter(None, hints)) or 'see the page with "feedscrape inspect", or set "Allow empty = 1"'
+    )
+    return PageError(f'"{shorten(step.query)}" matched nothing; {advice}', key=step.key)
+
+
+def explain_field(rule: Rule, rows: Sequence[Row], where: str) -> PageError:
+    reader = rows[0].reader
+    place = next(place for place in reader.recipe.places.values() if place.label == rule.label)
+    step, values = _dry_step(rule, [row.fragment for row in rows[:_ROWS_TRIED]], reader.run)
+    where = where or (" on the page" if place.scope == "page" else f" in {counted(len(rows), 'row')}")
+    if step:
+        hint = _step_hint(step, values, reader.run) or f'it was tried on "{shorten(values[0].source, 90)}"'
+        return PageError(f'"{shorten(step.query)}" matched nothing{where}; {hint}', key=step.key)
+    if not rule.steps:
+        return PageError(
+            f"it came out empty or unusable{where}; check the values that it names", key=rule.key
+        )
+    sample = shorten(next(filter(None, (value.text for value in values)), values[0].source))
+    return PageError(
+        f'it matched "{sample}"{where}, {_WANTED.get(place.kind, "which has no text")}', key=rule.key
+    )
+
+
+def page_hint(reader: Reader) -> str:
+    """What is wrong with the page as a whole, whatever the rule."""
+    sheet = reader.sheet
+    if complaint := reader.run.complaints.get("Page filter"):
+        return f'in "Page filter", {complaint}'
+    source = sheet.root.source
+    if not source.strip():
+        return "the page is empty"
+    if wall := bot_wall(source[:100_000]):
+        return wall
+    if not isinstance(sheet.root, Element | Markup):
+        return ""
+    body = sheet.root.node.css_first("body") or sheet.root.node
+    text = Element(body).text
+    if body.css_first("input[type=password]") and len(text) < 1500:
+        return 'the page asks for a login; give your browser\'s cookies with "Download cookies file"'
+    is_shell = (
+        len(text) < 200 and not body.css_first("a[href]") or len(text) < 1000 and body.css_first(_EMPTY_ROOT)
+    )
+    if is_shell and "<script" in source and not reader.recipe.download.browser:
+        return 'the page seems to be built by JavaScript: set "Download with browser = 1", or scrape the JSON that it loads'
+    return ""
+
+
+_EMPTY_ROOT = ":is(#root, #app, #__next, #__nuxt, app-root):empty"
+
+
+def _dry_step(rule: Rule, values: list[Fragment], run: Run) -> tuple[Step | None, list[Fragment]]:
+    """The first step that gives nothing and what it was given, or else the rule's results."""
+    for step in rule.steps.values():
+        run.complaints.pop(step.key, None)
+        results = [
+            each
+            for value in values[:_ROWS_TRIED]
+            for each in step.action(value, _doing(run, step))
+            if each.source
+        ]
+        if not results:
+            return step, values
+        values = results
+    return None, values
+
+
+def _doing(run: Run, step: Step) -> Run:
+    run.doing = step.key
+    return run
+
+
+def _step_hint(step: Step, given: list[Fragment], run: Run) -> str:
+    first = given[0]
+    if isinstance(first, Json) and not first.is_string:
+        if not step.key.endswith(("jq", "filter", "pattern")):
+            return f'this is JSON, so use "{step.key.rpartition(" ")[0]} jq"'
+        keys = f"its keys are {shorten(', '.join(first.data), 90)}" if isinstance(first.data, dict) else ""
+        return "; ".join(filter(None, (run.complaints.get(step.key), keys)))
+    if complaint := run.complaints.get(step.key):
+        return complaint
+    if isinstance(step.action, Pattern):
+        return _pattern_hint(step.query, first, run)
+    trees = [each for each in given if isinstance(each, Element | Markup)]
+    if step.key.endswith("xpath") and trees and re.search(r"table(?:\[[^]]*\])?/tr", step.query):
+        return "a browser puts <tbody> in every table, so write table/tbody/tr"
+    if step.key.endswith("selector") and trees:
+        return _selector_hint(step.query.split("\n")[0], trees, run)
+    return _nearest_name(re.findall(r"@(class|id)\s*[=,]\s*['\"]([^'\"]+)", step.query), trees)
+
+
+def _selector_hint(query: str, trees: list[Element | Markup], run: Run) -> str:
+    if query.split()[0] in ("table", "tbody") and re.search(r"table\s*>\s*tr", query):
+        return "a browser puts <tbody> in every table, so write table > tbody > tr"
+    held = ""
+    for end in re.finditer(r"(?<=[^\s>+~,])(?=[\s>+~])", query):
+        try:
+            prefix = Selector(query[: end.start()])
+        except ConfigError:
+            continue
+        if not (count := sum(len(prefix(tree, run)) for tree in trees)):
+            break
+        held = f'"{prefix.query}" has {counted(count, "match")}, but none goes on with "{query[end.start() :].strip()}"'
+    names = re.findall(r"([.#])((?:[\w-]|\\.)+)", re.sub(r"\[.*?\]|\(.*?\)", "", query))
+    nearest = _nearest_name([("class" if mark == "." else "id", name) for mark, name in names], trees)
+    if not names and query.isidentifier() and any(Selector(f".{query}")(tree, run) for tree in trees):
+        nearest = f'a class needs a dot: ".{query}"'
+    return "; ".join(filter(None, (held, nearest)))
+
+
+def _nearest_name(wanted: list[tuple[str, str]], trees: list[Element | Markup]) -> str:
+    for kind, name in wanted:
+        nodes = (node for tree in trees for node in tree.node.css(f"[{kind}]"))
+        present = Counter(each for node in nodes for each in attribute(node, kind).split())
+        if not set(name.split()) <= present.keys():
+            holding = [each for each, _ in present.most_common() if name.lower() in each.lower()]
+            if near := holding or get_close_matches(name, present, n=1, cutoff=0.55):
+                return (
+                    f'the nearest {kind} on the page is "{near[0]}" ({counted(present[near[0]], "element")})'
+                )
+    return ""
+
+
+def _pattern_hint(pattern: str, given: Fragment, run: Run) -> str:
+    if Pattern(f"(?i){pattern}").search(given.source, run):
+        return "it would match if case were ignored: start it with (?i)"
+    if (bare := re.sub(r"\s+[;#].*|^[\"']|[\"']$", "", pattern)) != pattern:
+        try:
+            return "a value takes no quotes around it and no comment after it" * bool(
+                Pattern(bare).search(given.source, run)
+            )
+        except ConfigError:
+            return ""
+    return ""
+
+
+def _script_hint(step: Step, reader: Reader) -> str:
+    root = reader.sheet.root
+    if not isinstance(root, Markup) or not step.key.endswith(("selector", "xpath")):
+        return ""
+    scripts = " ".join(script.text() for script in root.node.css("script:not([src])"))
+    for name in re.findall(r"""(?<=[.#'"])[A-Za-z][\w -]{3,}""", step.query):
+        name = name.split()[0] if step.key.endswith("selector") else name
+        if 0 < scripts.count(name) == root.source.count(name):
+            return f'"{name}" occurs only inside a script: use a jq rule, or "Download with browser = 1"'
+    if (
+        len(scripts) > 200
+        and len(root.text) < len(scripts)
+        and re.search(r"""\[\s*\{\s*["']?\w+["']?\s*:""", scripts)
+    ):
+        return 'the page\'s data is inside a script: "feedscrape init" can write jq rules for it'
+    return ""

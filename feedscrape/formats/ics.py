@@ -1,0 +1,57 @@
+"""iCalendar: each item that the page dates is an event."""
+
+from datetime import UTC, date, datetime, time, timedelta
+
+from icalendar import Calendar, Event
+
+from feedscrape.documents.html import Markup
+from feedscrape.errors import PageError
+from feedscrape.formats import Warn
+from feedscrape.model import Feed, Item
+from feedscrape.text import counted, legal
+
+# The page does not say when an event was last revised, and today's time would make every run differ.
+_STAMP = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def render(feed: Feed, warn: Warn) -> bytes:
+    dated = [(item, item.start) for item in feed.items if item.start]
+    if feed.items and not dated:
+        raise PageError('no item has a date, so there are no events; add "Item date selector"', key="Format")
+    if undated := len(feed.items) - len(dated):
+        warn(f"Format: the calendar leaves out {counted(undated, 'item')} with no date")
+    calendar = Calendar()
+    calendar.add("version", "2.0")
+    calendar.add("prodid", "-//feedscrape//EN")
+    calendar.add("x-wr-calname", feed.title)
+    for item, start in dated:
+        calendar.add_component(_event(item, start))
+    return calendar.to_ical()
+
+
+def _event(item: Item, start: date) -> Event:
+    event = Event()
+    properties = {
+        "uid": item.id,
+        "dtstamp": _STAMP,
+        "dtstart": start.astimezone(UTC) if isinstance(start, datetime) else start,
+        "dtend": _end(start, item.end),
+        "summary": item.title,
+        "description": legal(Markup(item.description).text),
+        "location": item.location,
+        "url": item.link,
+        "categories": list(item.categories),
+    }
+    for name, value in properties.items():
+        if value:
+            event.add(name, value)
+    return event
+
+
+def _end(start: date, end: date | None) -> date | None:
+    """Of the same kind as the start, and after it. A whole day ends as the next begins."""
+    if not isinstance(start, datetime):
+        return date.fromordinal(max(start.toordinal(), (end or start).toordinal()) + 1)
+    if end and not isinstance(end, datetime):
+        end = datetime.combine(end + timedelta(days=1), time(), start.tzinfo)
+    return end.astimezone(UTC) if end and end > start else None

@@ -1,0 +1,42 @@
+"""JSON Feed 1.1."""
+
+import json
+
+from feedscrape.formats import Warn
+from feedscrape.model import Feed, Item
+from feedscrape.text import escape
+
+
+def render(feed: Feed, warn: Warn) -> bytes:
+    about = {
+        "version": "https://jsonfeed.org/version/1.1",
+        "title": feed.title,
+        "home_page_url": feed.home,
+        "description": feed.description,
+        "icon": feed.image,
+        "language": feed.language,
+        "authors": feed.author and [{"name": feed.author}],
+    }
+    document = {name: value for name, value in about.items() if value} | {
+        "items": list(map(_item, feed.items))
+    }
+    return json.dumps(document, ensure_ascii=False, check_circular=False).encode() + b"\n"
+
+
+def _item(item: Item) -> dict[str, object]:
+    members = {
+        "id": item.id,
+        "url": item.link,
+        "title": item.title,
+        "content_html": item.description or escape(item.title),
+        "date_published": item.date and item.date.isoformat("T", "seconds"),
+        "image": item.image,
+        "authors": item.author and [{"name": item.author}],
+        "tags": item.categories,
+        "attachments": item.enclosures
+        and [
+            {"url": url, "mime_type": media_type} | ({"size_in_bytes": length} if length else {})
+            for url, media_type, length in item.enclosures
+        ],
+    }
+    return {name: value for name, value in members.items() if value}

@@ -1,0 +1,85 @@
+"""Gives each row a date that stays put."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from datetime import date as Day
+
+from feedscrape.config.places import DATE
+from feedscrape.dates.resolving import is_whole_day
+from feedscrape.dates.written import Written
+from feedscrape.items.rows import Row
+from feedscrape.state.store import Sighting
+
+# RSS Guard 4.0 stores none of an update's articles if one is dated before 1970.
+_EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
+
+
+def date_by_page(row: Row, sighting: Sighting, rule: str, now: datetime) -> Sighting:
+    """Date the row by its text. One that depends on when it is read is kept as first seen, and read again
+    on each run, so that a corrected config still corrects it."""
+    dates, text = row.reader.dates, row[DATE]
+    written, seen = dates.read(text), now
+    if sighting.date_text and _still_holds(row, sighting, written, rule == sighting.date_rule, now):
+        written, seen = dates.read(sighting.date_text), _moment(sighting.date_seen)
+        sighting = sighting._replace(date_rule=rule)
+    elif written and written.floats:
+        sighting = sighting._replace(date_text=text, date_seen=int(now.timestamp()), date_rule=rule)
+    elif sighting.date_text:
+        sighting = sighting._replace(date_text="", date_seen=0, date_rule="")
+    moment = dates.resolve(written, seen) if written else None
+    row.start = as_stated(moment, written)
+    row.date = moment if moment and moment >= _EARLIEST else None
+    if written and not moment:
+        reason = "does not fit it" if row.reader.recipe.settings.date_order else "can be read two ways"
+        row.reader.run.warn_once(
+            "Date order", f'"{text}" {reason}, so its item is undated; set "Date order" to DMY, MDY or YMD'
+        )
+    return sighting
+
+
+def as_stated(moment: datetime | None, written: Written | None) -> datetime | Day | None:
+    return moment.date() if moment and written and is_whole_day(written) else moment
+
+
+def _still_holds(
+    row: Row, sighting: Sighting, written: Written | None, same_rule: bool, now: datetime
+) -> bool:
+    """Whether the text pinned at first sight outranks what the page says now."""
+    dates = row.reader.dates
+    if not (pinned := dates.read(sighting.date_text)):
+        return False
+    if not written or written.ago is not None:
+        if same_rule or not written:
+            return same_rule
+    elif pinned.ago is None:
+        return (written.days, written.clock) == (pinned.days, pinned.clock)
+    elif not same_rule:
+        return False
+    if row[DATE] == sighting.date_text:
+        return True
+    # Sites turn "3 hours ago" into "2 days ago", and then into the day itself.
+    then, current = dates.resolve(pinned, _moment(sighting.date_seen)), dates.resolve(written, now)
+    leeway = 2 * max(pinned.precision, written.precision, 3600 if pinned.precision else 86_400)
+    return bool(then and current and abs((then - current).total_seconds()) <= leeway)
+
+
+def date_by_first_sight(
+    rows: Sequence[Row], sightings: list[Sighting], now: datetime, *, is_kept: bool
+) -> None:
+    """Date the remaining rows. New ones step back a second each, so that readers keep the page's order."""
+    latest = int(now.timestamp())
+    rank = sum(sighting.first_seen is None for sighting in sightings)
+    below: datetime | None = None
+    for index in reversed(range(len(rows))):
+        row, first_seen = rows[index], sightings[index].first_seen
+        if first_seen is None and is_kept:
+            rank -= 1
+            first_seen = min(max(latest - rank, int(below.timestamp()) + 1 if below else 0), latest)
+            sightings[index] = sightings[index]._replace(first_seen=first_seen)
+        if row.date is None and first_seen is not None:
+            row.date = _moment(first_seen)
+        below = row.date or below
+
+
+def _moment(seconds: int) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

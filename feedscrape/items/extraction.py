@@ -1,0 +1,128 @@
+"""Cuts a page into rows: the snip, its groups, and their items."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from feedscrape.config.places import ITEM, ITEM_END, LINK, SNIP, TITLE
+from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import HEADINGS, Element, Markup, Siblings, ancestors
+from feedscrape.documents.json import Json
+from feedscrape.items.reader import Reader
+from feedscrape.items.rows import GroupRow, Row, SoleRow
+from feedscrape.steps.rule import Rule
+
+
+class Extraction:
+    """`dry` is the deepest rule that matched nothing, with what it was tried on."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader, self._rules, self._run = reader, reader.recipe.rules, reader.run
+        self.groups: list[GroupRow] = []
+        self.dry: tuple[Rule, Fragment] | None = None
+        self.matched = list(self._rows())
+        self.rows = [row for row in self.matched if not self._is_furniture(row)]
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether there are rows, and most have the title and link that the rules ask for."""
+        ruled = [
+            place for place in (TITLE, LINK) if place in self._rules and place not in self.reader.recipe.late
+        ]
+        return bool(self.rows) and all(
+            2 * sum(bool(row[place]) for row in self.rows) > len(self.rows) for place in ruled
+        )
+
+    def _rows(self) -> Iterator[Row]:
+        reader, sheet = self.reader, self.reader.sheet
+        if ITEM not in self._rules and not reader.recipe.groups and sheet.source:
+            yield from (Row(reader, entry.fragment, own=entry.values) for entry in sheet.source.entries)
+            return
+        is_table = sheet.type == "csv" and ITEM in self._rules and "jq" in self._rules[ITEM].steps
+        root = (
+            Json.of([e.fragment.data for e in sheet.source.entries])
+            if is_table and sheet.source
+            else sheet.root
+        )  # type: ignore[attr-defined]
+        for scope in self._matches(SNIP, root, 1) if SNIP in self._rules else [root]:
+            yield from self._within(scope, None)
+
+    def _within(self, scope: Fragment, group: GroupRow | None) -> Iterator[Row]:
+        path, recipe = group.path if group is not None else (), self.reader.recipe
+        if len(path) < len(recipe.groups):
+            for index, container in enumerate(self._matches(recipe.groups[len(path)].id, scope)):
+                inner = GroupRow(self.reader, container, group)
+                inner.path = (*path, index)
+                self.groups.append(inner)
+                yield from self._within(container, inner)
+        elif ITEM in self._rules:
+            items = self._matches(ITEM, scope)
+            if recipe.settings.spans_siblings or ITEM_END in self._rules:
+                items = self._spanning(items)
+            yield from (Row(self.reader, item, group) for item in items)
+        elif group is not None:
+            yield Row(self.reader, scope, group)
+        elif recipe.has_item_fields:
+            yield SoleRow(self.reader, scope)
+        else:
+            yield from (Row(self.reader, Text(line)) for line in scope.text.splitlines())
+
+    def _matches(self, place: str, scope: Fragment, most: int | None = None) -> Sequence[Fragment]:
+        rule = self._rules[place]
+        found = rule.matches(scope, self._run)
+        if rule.template:
+            found = self.reader.rendered(rule, self.reader.page, self.reader.recipe.places[place], found)
+        is_filtered = "filter" in rule.steps or "jq" in rule.steps
+        matches = list(islice((each for each in found if each.source) if is_filtered else found, most))
+        if not most and len(matches) == 1 and isinstance(matches[0], Json):  # `.posts` means `.posts[]`
+            matches = matches[0].members()
+        if not matches:
+            self.dry = rule, scope
+        return matches
+
+    def _spanning(self, starts: Sequence[Fragment]) -> list[Fragment]:
+        """Each item runs up to the next one, to `Item end`, or to a heading that outranks its own."""
+        nodes = [start.node for start in starts if isinstance(start, Element)]
+        stops = {each.mem_id for node in nodes for each in (node, *ancestors(node))}
+        spans: list[Fragment] = []
+        for node in nodes:
+            span, following = [node], node.next
+            while following is not None and following.mem_id not in stops:
+                outranks = node.tag in HEADINGS and following.tag in HEADINGS and following.tag < node.tag  # type: ignore[operator]
+                if outranks or (following.is_element_node and self._is_end(Element(following))):
+                    break
+                span.append(following)
+                following = following.next
+            spans.append(Siblings(span))
+        return spans or list(starts)
+
+    def _is_end(self, sibling: Element) -> bool:
+        if not (rule := self._rules.get(ITEM_END)):
+            return False
+        found = list(rule.matches(sibling, self._run))
+        # A path such as `following-sibling::hr` finds the end from before it, so look for the sibling itself.
+        if "xpath" in rule.steps and (before := sibling.node.prev) is not None:
+            while before is not None and not before.is_element_node:
+                before = before.prev
+            found += rule.matches(Element(before), self._run) if before is not None else ()
+        return any(
+            not isinstance(each, Element)
+            or sibling.node.mem_id in (n.mem_id for n in (each.node, *ancestors(each.node)))
+            for each in found
+        )
+
+    def _is_furniture(self, row: Row) -> bool:
+        """A table's header, a spacer, an advert: a row with no link, and no title by the rule."""
+        if isinstance(row, SoleRow) or row[LINK]:
+            return False
+        if TITLE in self._rules and TITLE not in self.reader.recipe.late and self._rules[TITLE].steps:
+            return not row[TITLE]
+        node = row.fragment.node if isinstance(row.fragment, Element | Markup) else None
+        if node is not None and node.css_first("th") and not node.css_first("td"):
+            return True
+        return (
+            not row.fragment.text.strip()
+            and not (node and node.css_first("img, audio, video"))
+            and not row[TITLE]
+        )

@@ -1,0 +1,121 @@
+"""What an HTML page says about itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from feedscrape.config import places
+from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import Element, Markup, attribute
+from feedscrape.documents.json import literals
+from feedscrape.urls import is_web
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+# Where each value may be, best first: a <meta> name, a JSON-LD key after `@`, or a selector after `$`.
+_SOURCES = {
+    places.FEED_TITLE: ("$head > title, body > title", "og:site_name", "og:title", "$h1"),
+    places.FEED_DESCRIPTION: ("description", "og:description"),
+    places.FEED_LANGUAGE: ("content-language", "og:locale", "language"),
+    places.FEED_IMAGE: ("$link[rel~=icon i]", "$link[rel~=apple-touch-icon i]", "og:image"),
+    places.TITLE: ("@headline", "$article h1", "og:title", "$h1", "$title"),
+    places.DATE: (
+        *("article:published_time", "@datePublished", "datepublished", "date", "dc.date", "dcterms.date"),
+        *("pubdate", "$[itemprop=datePublished]", "$article time", "$time"),
+    ),
+    places.AUTHOR: (
+        "author",
+        "@author",
+        "dc.creator",
+        "$[rel~=author], [itemprop=author]",
+        "$.author, .byline",
+    ),
+    places.IMAGE: ("og:image", "twitter:image", "@image", "$article img", "$main img"),
+}
+
+
+class Head:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+
+    @cached_property
+    def _tags(self) -> list[Node]:
+        """Found in one pass, since each search of a large page costs milliseconds."""
+        return self._root.css("meta, link, base")
+
+    @cached_property
+    def _meta(self) -> dict[str, str]:
+        names = ("property", "name", "itemprop", "http-equiv")
+        return {
+            attribute(node, name).lower(): content
+            for node in reversed(self._tags)
+            if (content := attribute(node, "content"))
+            for name in names
+        }
+
+    def links(self, rel: str) -> list[Node]:
+        return [node for node in self._tags if rel in attribute(node, "rel").lower().split()]
+
+    @property
+    def base(self) -> str:
+        return next(
+            (href for node in self._tags if node.tag == "base" and (href := attribute(node, "href"))), ""
+        )
+
+    @property
+    def address(self) -> str:
+        stated = (
+            *(attribute(link, "href") for link in self.links("canonical")),
+            self._meta.get("og:url", ""),
+        )
+        return next(filter(is_web, (*stated, self.base)), "")
+
+    @property
+    def language(self) -> str:
+        return attribute(self._root, "lang") or attribute(self._root, "xml:lang")
+
+    @property
+    def next_page(self) -> str:
+        return attribute(self._root.css_first("link[rel~=next i][href], a[rel~=next i][href]"), "href")
+
+    @property
+    def feeds(self) -> list[str]:
+        offers = (
+            link
+            for link in self.links("alternate")
+            if re.search(r"rss|atom|feed\+json", attribute(link, "type"))
+        )
+        return [attribute(link, "href") for link in offers]
+
+    def values(self, place: str) -> Iterator[Fragment]:
+        if place == places.FEED_LANGUAGE:
+            yield Text(self.language)
+        for source in _SOURCES.get(place, ()):
+            if source[0] == "$":
+                if node := self._root.css_first(source[1:]):
+                    yield Element(node)
+            elif source[0] == "@":
+                yield from self._linked_data(source[1:])
+            elif source in self._meta:
+                yield Text(self._meta[source])
+
+    def _linked_data(self, key: str) -> Iterator[Fragment]:
+        for script in self._root.css('script[type="application/ld+json"]'):
+            for literal in literals(script.text()):
+                data = (
+                    literal.data.get("@graph", literal.data)
+                    if isinstance(literal.data, dict)
+                    else literal.data
+                )
+                for thing in data if isinstance(data, list) else [data]:
+                    value = thing.get(key) if isinstance(thing, dict) else None
+                    value = value[0] if isinstance(value, list) and value else value
+                    value = (
+                        value.get("url" if key == "image" else "name") if isinstance(value, dict) else value
+                    )
+                    if isinstance(value, str):
+                        yield Markup(value.replace("<", "&lt;"))

@@ -1,0 +1,77 @@
+"""The real address of a picture, behind lazy loading and `srcset`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+Attributes = Mapping[str, str | None]
+
+_LAZY_SOURCES = (
+    *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-lazyload", "data-actualsrc"),
+    *("data-original-src", "data-orig-src", "data-echo", "data-url", "data-img", "data-image", "data-cfsrc"),
+)
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "poster")
+_PLACEHOLDER = re.compile(
+    r"(?i)^data:|^about:|^#|\b(?:blank|spacer|pixel|placeholder|transparent|1x1|loading)\.\w+$"
+)
+_DECORATION = re.compile(r"avatar|emoji|smil(?:ey|ies)|\bicons?\b|badge")
+
+
+def source_set(attributes: Attributes) -> list[tuple[str, str]]:
+    """Each candidate's URL and size. A comma parts them only where it ends a word, as URLs may hold one."""
+    for name in _SOURCE_SETS:
+        if value := attributes.get(name):
+            found = re.findall(r"[\s,]*(\S*[^\s,])(?:\s+([\d.]+[wx])\s*)?(?:,|\s|$)", value)
+            if candidates := [(url, size) for url, size in found if not url.startswith("data:")]:
+                return candidates
+    return []
+
+
+def source_of(image: Node) -> str:
+    attributes = image.attributes
+    plain = (attributes.get("src") or "").strip()
+    for name in _LAZY_SOURCES:
+        if (lazy := attributes.get(name)) and not lazy.startswith("data:") and ("/" in lazy or "." in lazy):
+            return lazy.strip()
+    if plain and not _PLACEHOLDER.search(plain) and "data-srcset" not in attributes:
+        return plain
+    candidates = source_set(attributes)
+    if not candidates and (parent := image.parent) and parent.tag == "picture":
+        candidates = [each for source in parent.css("source") for each in source_set(source.attributes)]
+    return max(candidates, key=_size)[0] if candidates else ""
+
+
+def _size(candidate: tuple[str, str]) -> int:
+    return int(candidate[1][:-1].partition(".")[0][:9] or 1)
+
+
+def is_tracker(attributes: Attributes) -> bool:
+    return attributes.get("width") in ("0", "1") and attributes.get("height") in ("0", "1")
+
+
+def first_picture(node: Node, *, guessing: bool = False) -> str:
+    """When guessing, avatars and icons are passed over."""
+    for holder in node.css(
+        'img, [style*="url("], [poster], [data-bg], [data-background], [data-background-image]'
+    ):
+        attributes = holder.attributes
+        if holder.tag == "img":
+            url = source_of(holder)
+        else:
+            styled = re.search(r"""url\(\s*['"]?(?!data:)([^'")]+)""", attributes.get("style") or "")
+            url = next(filter(None, map(attributes.get, _BACKGROUNDS)), styled[1] if styled else "")
+        if url and not is_tracker(attributes) and not (guessing and _is_decoration(url, attributes)):
+            return url
+    return ""
+
+
+def _is_decoration(url: str, attributes: Attributes) -> bool:
+    width = attributes.get("width") or ""
+    is_small = len(width) < 3 and width.isdecimal() and int(width) <= 40
+    return is_small or bool(_DECORATION.search(f"{url} {attributes.get('class')}".lower()))

@@ -1,0 +1,225 @@
+"""Reads the values of one page's rows: by rule where there is one, and else by guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from feedscrape.config.places import (
+    CAPTURE,
+    COLUMN,
+    DATE,
+    DESCRIPTION,
+    FEED_LANGUAGE,
+    IMAGE,
+    LINK,
+    MARKUP,
+    PARAMETER,
+    TITLE,
+    Place,
+)
+from feedscrape.config.recipe import Recipe
+from feedscrape.dates.resolving import DateReader
+from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import Element
+from feedscrape.documents.json import Json, markup_of
+from feedscrape.errors import PageError, did_you_mean
+from feedscrape.items import values
+from feedscrape.items.content import Sanitiser
+from feedscrape.items.rows import PageRow, Row
+from feedscrape.items.sheet import Sheet, no_address
+from feedscrape.run import Run
+from feedscrape.steps.rule import Rule
+from feedscrape.text import fold, squash
+from feedscrape.urls import is_absolute
+
+if TYPE_CHECKING:
+    from feedscrape.items.guess.fields import Guesser
+
+_NOTHING = Text("")
+
+
+class Reader:
+    """`source` names the page in the state. Later pages and articles share the first page's `dates`."""
+
+    def __init__(
+        self, sheet: Sheet, recipe: Recipe, run: Run, source: str, dates: DateReader | None = None
+    ) -> None:
+        self.sheet, self.recipe, self.run, self.source = sheet, recipe, run, source
+        self.page = PageRow(self, sheet.root)
+        self._convert = {
+            "text": self._text,
+            "html": self._description,
+            "link": self._link,
+            "image": self._image,
+            "date": self._date,
+            "enclosure": self._enclosure,
+        }
+        if dates:
+            self.dates = dates
+
+    @cached_property
+    def dates(self) -> DateReader:
+        settings = self.recipe.settings
+        stated = (fold(each.text) for each in self.sheet.says(FEED_LANGUAGE))
+        language = settings.language or next(filter(None, stated), "") or self.page[FEED_LANGUAGE]
+        future = (settings.tense or ("future" if settings.format == "ics" else "past")) == "future"
+        return DateReader(language, settings.zone, settings.date_order, settings.date_formats, future=future)
+
+    @cached_property
+    def guesser(self) -> Guesser:
+        from feedscrape.items.guess.fields import Guesser
+
+        return Guesser(self.dates)
+
+    @cached_property
+    def _sanitiser(self) -> Sanitiser:
+        settings = self.recipe.settings
+        return Sanitiser(self.sheet.base, settings.remove, translate=settings.translate_links)
+
+    def with_keys(self, keys: Mapping[str, str]) -> Reader:
+        """For the same page, under more rules."""
+        return Reader(self.sheet, self.recipe.extended(keys), self.run, self.source, self.dates)
+
+    def guess(self, place: str, fragment: Fragment) -> Iterable[Fragment]:
+        if not self.recipe.settings.guess:
+            return ()
+        return self.guesser.guess(place, fragment)
+
+    def has_details(self, row: Row) -> bool:
+        """Whether the row can have any value beyond the five that are guessed from HTML."""
+        return self._has_detail_rules or row.own is not None or not isinstance(row.fragment, Element)
+
+    @cached_property
+    def _has_detail_rules(self) -> bool:
+        ruled = (self.recipe.places[place] for place in (*self.recipe.rules, *self.recipe.linked))
+        return any(
+            p.level or (p.scope == "item" and p.id not in (TITLE, LINK, DESCRIPTION, DATE, IMAGE))
+            for p in ruled
+        )
+
+    def read(self, row: Row, name: str) -> str:
+        place = self.recipe.places.get(name)
+        if place is None:
+            return self._other(row, name)
+        if place.level and len(getattr(row, "path", ())) != place.level:
+            return row.group[name] if row.group is not None else ""
+        if row.waits_for_link(name):
+            return row.linked.get(name) or self.value(place, row.unruled(name))
+        rule = self.recipe.rules.get(name)
+        if not rule:
+            return self.value(place, row.unruled(name))
+        value = self.value(place, self.matches(row, place, rule))
+        if place.kind == "date" and isinstance(row.fragment, Element) and (date := self.dates.read(value)):
+            return (
+                self.guesser.date_guesser.with_context(value, row.fragment.node) if date.lacks_year else value
+            )
+        return value
+
+    def value(self, place: Place, fragments: Iterable[Fragment]) -> str:
+        """The first usable match, or all of them on a line each."""
+        convert = self._convert[place.kind]
+        if place.many:
+            found = filter(None, map(convert, _spread(fragments, by_line=not place.is_custom)))
+            return "\n".join(found if place.is_custom else dict.fromkeys(found))
+        for fragment in fragments:
+            if value := convert(fragment):
+                if place.label == LINK and value[:4] != "http" and not is_absolute(value):
+                    return self._without_address(value)
+                return value
+        return ""
+
+    def matches(self, row: Row, place: Place, rule: Rule) -> Iterable[Fragment]:
+        found: Iterable[Fragment]
+        if not rule.steps:
+            uses_value = rule.template and any(each.group is not None for each in rule.template.placeholders)
+            found = [next(iter(row.unruled(place.id)), row.fragment) if uses_value else row.fragment]
+        elif row.own is not None and not rule.selects and (own := row.own.get(place.id)):
+            # On a feed's entry, a pattern or filter works on the field itself before the whole entry.
+            scopes = (*own, row.fragment) if "pattern" in rule.steps else own
+            found = chain.from_iterable(rule.matches(scope, self.run) for scope in scopes)
+        else:
+            found = rule.matches(row.fragment, self.run)
+        return self.rendered(rule, row, place, found) if rule.template else found
+
+    def rendered(self, rule: Rule, row: Row, place: Place, found: Iterable[Fragment]) -> Iterator[Fragment]:
+        from feedscrape.items.filling import fill
+
+        return fill(rule, row, place, found)
+
+    def _other(self, row: Row, name: str) -> str:
+        if name.startswith(PARAMETER):
+            return self.recipe.parameters.values[name.removeprefix(PARAMETER)]
+        if name.startswith(CAPTURE):
+            match, searched = row.fragment.found_by or (None, _NOTHING)
+            return fold(searched.part(match[name.removeprefix(CAPTURE)] or "").text) if match else ""
+        if name.startswith(COLUMN):
+            return _column(row.fragment, name.removeprefix(COLUMN))
+        place = self.recipe.places[name.removeprefix(MARKUP)]
+        if place.level and len(getattr(row, "path", ())) != place.level:
+            return row.group[name] if row.group is not None else ""
+        if row.waits_for_link(place.id):
+            return row.linked.get(name, "")
+        rule = self.recipe.rules.get(place.id)
+        found = self.matches(row, place, rule) if rule else [Text(row[place.id])]
+        return next((self._description(fragment) for fragment in found), "")
+
+    @staticmethod
+    def _text(fragment: Fragment) -> str:
+        return fold(fragment.text)
+
+    def _description(self, fragment: Fragment) -> str:
+        return self._sanitiser.clean(html) if (html := markup_of(fragment)) else ""
+
+    def _link(self, fragment: Fragment) -> str:
+        return self.sheet.base.resolve(values.link_in(fragment))
+
+    def _image(self, fragment: Fragment) -> str:
+        url = self.sheet.base.resolve(values.image_in(fragment))
+        return url if url[:4] == "http" else ""
+
+    def _date(self, fragment: Fragment) -> str:
+        """An exact date is worth more than the "3 hours ago" beside it."""
+        floating = ""
+        for text in values.date_texts(fragment):
+            if date := self.dates.read(text):
+                if not date.floats:
+                    return text
+                floating = floating or text
+        return floating
+
+    def _enclosure(self, fragment: Fragment) -> str:
+        written, media_type, length = values.enclosure_in(fragment)
+        url = self.sheet.base.resolve(written)
+        return f"{url} {media_type or values.media_type(url)} {length}" if is_absolute(url) else ""
+
+    @staticmethod
+    def _without_address(link: str) -> str:
+        if link.startswith("#"):
+            return ""
+        raise no_address()
+
+
+def _spread(fragments: Iterable[Fragment], *, by_line: bool) -> Iterator[Fragment]:
+    """A JSON array is several matches, and so are the lines that a filter gives to a list."""
+    for fragment in fragments:
+        if isinstance(fragment, Json):
+            yield from fragment.members()
+        elif (
+            by_line and isinstance(fragment, Text) and "\n" in fragment.source and "<" not in fragment.source
+        ):
+            yield from map(fragment.rewritten, fragment.source.split("\n"))
+        else:
+            yield fragment
+
+
+def _column(fragment: Fragment, name: str) -> str:
+    cells = fragment.data if isinstance(fragment, Json) and isinstance(fragment.data, dict) else {}
+    for header, cell in cells.items():
+        if squash(header) == squash(name):
+            return fold(str(cell))
+    raise PageError(
+        f'the table has no column "{name}"{did_you_mean(name, cells) or "; it has " + ", ".join(cells)}'
+    )

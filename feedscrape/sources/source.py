@@ -1,0 +1,25 @@
+"""What a ready-made source gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from feedscrape.documents.fragment import Fragment
+
+Values = Mapping[str, Sequence[Fragment]]  # by place, best first
+
+
+class Entry(NamedTuple):
+    """Field rules run on `fragment`. With no `values`, the fields are guessed from it."""
+
+    fragment: Fragment
+    values: Values | None = None
+
+
+class Source(NamedTuple):
+    """`parts` are the addresses of more documents of the same kind, as in a sitemap index."""
+
+    entries: Sequence[Entry]
+    about: Values = {}
+    address: str = ""
+    base: str = ""
+    parts: Sequence[str] = ()
