@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from feedscrape.errors import ConfigError, FeedscrapeError
+from feedscrape.files import write_atomically
 from feedscrape.text import legal
 
 # Held back until the outcome is known, so that a failure's own line comes first.
@@ -18,6 +20,13 @@ def write(output: str | bytes) -> None:
     """As UTF-8 whatever the locale."""
     sys.stdout.buffer.write(output.encode(errors="replace") if isinstance(output, str) else output)
     sys.stdout.buffer.flush()
+
+
+def deliver(output: bytes, file: str | None) -> None:
+    if file and file != "-":
+        write_atomically(Path(file), output)
+    else:
+        write(output)
 
 
 def say(message: str) -> None:

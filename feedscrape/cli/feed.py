@@ -1,13 +1,11 @@
 """The main job: a feed on standard output."""
 
 import argparse
-from pathlib import Path
 
 from feedscrape import __version__
 from feedscrape.cli import console
 from feedscrape.cli.options import recipe_of, surroundings_of
 from feedscrape.cli.parser import Parser
-from feedscrape.files import write_atomically
 from feedscrape.pipeline.job import perform
 from feedscrape.pipeline.output import produce
 
@@ -25,9 +23,9 @@ _COMMANDS = """commands, each with its own --help:
 
 def run(arguments: list[str]) -> int:
     parser = Parser("", "CONFIG.ini|URL [options]", _EXAMPLES, _COMMANDS)
-    parser.add_argument("target", nargs="?", default="", help=argparse.SUPPRESS)
+    parser.add_target(argparse.SUPPRESS)
     parser.add_format_option()
-    parser.add_argument("-o", "--output", metavar="FILE", help="write there, and only on success")
+    parser.add_output_option()
     parser.add_page_options()
     parser.add_run_options()
     parser.add_argument(
@@ -39,8 +37,5 @@ def run(arguments: list[str]) -> int:
     recipe = recipe_of(options, options.target)
     output, warnings = perform(recipe, surroundings_of(options), produce)
     console.warn(warnings, recipe.file)
-    if options.output and options.output != "-":
-        write_atomically(Path(options.output), output)
-    else:
-        console.write(output)
+    console.deliver(output, options.output)
     return 0

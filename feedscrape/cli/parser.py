@@ -23,6 +23,12 @@ class Parser(argparse.ArgumentParser):
         advice = advice or ("; put quotes around a value with spaces" if unknown[:1] not in "-" else "")
         raise ConfigError(f"{message}{advice or f'; see {self.prog} --help'}")
 
+    def add_target(self, description: str) -> None:
+        self.add_argument("target", nargs="?", default="", help=description)
+
+    def add_output_option(self) -> None:
+        self.add_argument("-o", "--output", metavar="FILE", help="write there, and only on success")
+
     def add_page_options(self) -> None:
         self.add_argument("--stdin", action="store_true", help="take the first page from standard input")
         self.add_argument("--input", metavar="FILE", help="take the first page from a file")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from feedscrape.config.ini import Entry, parse_ini
@@ -48,6 +49,23 @@ def read_entries(file: Path) -> list[Entry]:
     if len(data := read_file(file)) > _LARGEST_CONFIG:
         raise ConfigError("the file is over 1 MB, too large for a config; to scrape it use --input FILE")
     return parse_ini(decode_plain(data), file, identify)
+
+
+def extended_files(files: Iterable[Path]) -> set[str]:
+    """The real paths of the files that these extend, and that cannot make a feed by themselves."""
+    keys: dict[Path, dict[str, str]] = {}
+    for file in files:
+        with suppress(FeedscrapeError):
+            keys[file] = {squash(entry.key): entry.value for entry in read_entries(file)}
+    bases = {
+        os.path.realpath(file.parent / own["extends"]) for file, own in keys.items() if own.get("extends")
+    }
+    feeds = {
+        os.path.realpath(file)
+        for file, own in keys.items()
+        if "{" not in (page := own.get("downloadurl") or own.get("downloadcommand") or "") and page
+    }
+    return bases - feeds
 
 
 def _read(file: Path, extended_by: tuple[str, ...]) -> tuple[dict[str, Entry], dict[str, str]]:

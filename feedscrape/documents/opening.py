@@ -100,12 +100,15 @@ def detect_type(source: str, content_type: str = "", url: str = "") -> str:
     return "html" if re.search(r"(?i)</[a-z]|<(?:!doctype|br|p|li|a|img|div)\b", source) else "text"
 
 
-def decode_plain(data: bytes) -> str:
-    """A text file as Notepad saves it. Tags are masked, so a <meta charset> quoted in it has no say."""
+def plain_encoding(data: bytes) -> str:
+    """Of a text file as Notepad saves it. Tags are masked, so a <meta charset> quoted in it has no say."""
     from w3lib.encoding import html_to_unicode
 
-    encoding, _ = html_to_unicode(None, data.replace(b"<", b" ") + b"\n\n\n")
-    return data.decode(encoding, "replace").removeprefix("\ufeff")
+    return html_to_unicode(None, data.replace(b"<", b" ") + b"\n\n\n")[0]
+
+
+def decode_plain(data: bytes) -> str:
+    return data.decode(plain_encoding(data), "replace").removeprefix("\ufeff")
 
 
 def gunzip(data: bytes) -> bytes:

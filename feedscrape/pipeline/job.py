@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeVar
 from feedscrape.config.recipe import Recipe
 from feedscrape.errors import FeedscrapeError
 from feedscrape.fetch.fetcher import Fetcher, Network
+from feedscrape.items.reader import Reader
 from feedscrape.items.sheet import Sheet
 from feedscrape.model import Page
 from feedscrape.run import Run, Trace
@@ -62,12 +63,12 @@ class Job(NamedTuple):
             raise page
         return source, page
 
-    def name_in_state(self, source: str, sheet: Sheet) -> str:
-        """By address, so that what is remembered survives editing or moving the config."""
+    def reader(self, source: str, page: Page) -> Reader:
+        """The state knows a source by its address, so it survives editing or moving the config."""
+        sheet = Sheet(page, self.recipe, self.run)
         url = public(source, self.recipe.secrets) if is_web(source) else sheet.address
-        return digest(canonical(url) if url else os.path.basename(source) or self.recipe.download.command)[
-            :16
-        ]
+        name = canonical(url) if url else os.path.basename(source) or self.recipe.download.command
+        return Reader(sheet, self.recipe, self.run, digest(name)[:16])
 
 
 def perform(recipe: Recipe, around: Surroundings, work: Callable[[Job], T]) -> tuple[T, list[str]]:

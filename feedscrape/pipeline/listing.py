@@ -28,9 +28,9 @@ class Listing(NamedTuple):
 
 
 def read_listing(job: Job, source: str, page: Page) -> Listing:
-    sheet = Sheet(page, job.recipe, job.run)
-    reader = Reader(sheet, job.recipe, job.run, job.name_in_state(source, sheet))
-    if _needs_detection(reader):
+    reader = job.reader(source, page)
+    sheet = reader.sheet
+    if needs_detection(reader):
         from feedscrape.pipeline.detection import extract_automatically
 
         first = extract_automatically(job, reader)
@@ -49,7 +49,7 @@ def read_listing(job: Job, source: str, page: Page) -> Listing:
     )
 
 
-def _needs_detection(reader: Reader) -> bool:
+def needs_detection(reader: Reader) -> bool:
     recipe = reader.recipe
     has_rules = ITEM in recipe.rules or recipe.groups or recipe.has_item_fields
     return not has_rules and reader.sheet.type in ("html", "json", "xml")

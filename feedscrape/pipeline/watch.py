@@ -12,7 +12,6 @@ from feedscrape.errors import FeedscrapeError, PageError
 from feedscrape.items.assembly import describe
 from feedscrape.items.reader import Reader
 from feedscrape.items.rows import SoleRow
-from feedscrape.items.sheet import Sheet
 from feedscrape.model import Feed, Item, Page
 from feedscrape.pipeline.job import Job, each_source
 from feedscrape.steps.filters.chain import joined
@@ -46,8 +45,7 @@ def differences(job: Job, source: str, page: Page) -> list[tuple[str, str]]:
 
 def _watch(job: Job, source: str, page: Page) -> tuple[Reader, list[Change]]:
     recipe, run, state = job.recipe, job.run, job.state
-    sheet = Sheet(page, recipe, run)
-    reader = Reader(sheet, recipe, run, job.name_in_state(source, sheet))
+    reader = job.reader(source, page)
     text = _snapshot(reader)
     rules = recipe.fingerprint(
         "Page filter", SNIP, *(f"{ITEM} {step}" for step in ("selector", "xpath", "jq", "pattern", "filter"))

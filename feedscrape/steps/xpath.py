@@ -34,13 +34,13 @@ class XPath:
             raise ConfigError(f'"{path}" is not valid XPath 1.0: {error}') from None
 
     def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
-        context, prefixes = _context(fragment)
+        context, prefixes = context_of(fragment)
         results = self.evaluate(context, prefixes)
         if not results and isinstance(fragment, Siblings):
             results = self.evaluate(MIRROR.twin(fragment.first), None)
         if not results and self._otherwise:
             return self._otherwise(fragment, run)
-        found = [_as_fragment(result, prefixes) for result in results]
+        found = [as_fragment(result, prefixes) for result in results]
         return [Text(each.text) for each in found] if self._as_text else found
 
     def evaluate(self, context: etree._Element, prefixes: dict[str, str] | None) -> list[Any]:
@@ -66,7 +66,7 @@ def _lower_names(path: str) -> str:
     return "".join(part if n % 2 else part.lower() for n, part in enumerate(re.split(_STRINGS, path)))
 
 
-def _context(fragment: Fragment) -> tuple[etree._Element, dict[str, str] | None]:
+def context_of(fragment: Fragment) -> tuple[etree._Element, dict[str, str] | None]:
     if isinstance(fragment, XmlSource):
         fragment = fragment.root
     if isinstance(fragment, XmlElement):
@@ -74,7 +74,7 @@ def _context(fragment: Fragment) -> tuple[etree._Element, dict[str, str] | None]
     return MIRROR.twin(node_of(fragment)), None
 
 
-def _as_fragment(result: object, prefixes: dict[str, str] | None) -> Fragment:
+def as_fragment(result: object, prefixes: dict[str, str] | None) -> Fragment:
     if not isinstance(result, etree._Element):
         return Text(str(result))
     if prefixes is not None:
@@ -86,7 +86,7 @@ def _as_fragment(result: object, prefixes: dict[str, str] | None) -> Fragment:
 
 def without(fragment: Fragment, wanted: XPath, unwanted: XPath) -> list[Fragment]:
     """The wanted matches, taken from a copy of the fragment with the unwanted nodes cut out."""
-    context, prefixes = _context(fragment)
+    context, prefixes = context_of(fragment)
     root = deepcopy(context)
     matches = wanted.evaluate(root, prefixes)
     for node in unwanted.evaluate(root, prefixes):
@@ -96,7 +96,7 @@ def without(fragment: Fragment, wanted: XPath, unwanted: XPath) -> list[Fragment
         matches = [match for match in matches if match in remaining]
     else:  # strings are copies, made before the cut
         matches = wanted.evaluate(root, prefixes)
-    return [_as_fragment(match, prefixes) for match in matches]
+    return [as_fragment(match, prefixes) for match in matches]
 
 
 def _cut(node: Any) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from feedscrape.dates.finding import with_year
@@ -28,7 +29,9 @@ _LONGEST_BYLINE = 110
 class DateGuesser:
     def __init__(self, dates: DateReader) -> None:
         self._dates = dates
-        self._years: dict[int, int] = {}
+        self._years: dict[int, str] = {}
+        self._days: dict[int, str] = {}
+        self._headed: dict[int, bool] = {}
 
     def guess(self, item: Node, title: str, href: str) -> str:
         """Text that holds the date, or ""."""
@@ -44,12 +47,17 @@ class DateGuesser:
             return self._in_year(vague_date, self._year_above(item) or (int(year[1]) if year else 0)) or vague
         if in_address and not (vague_date and vague_date.precision < 86_400):
             return "-".join(in_address.groups())
-        return vague or self._in_title(title)
+        return vague or self._in_title(title) or self._day_above(item)
 
     def with_context(self, text: str, item: Node) -> str:
         """The date with the year that an archive shows once, above its rows."""
         date = self._dates.read(text)
         return (self._in_year(date, self._year_above(item)) if date and date.lacks_year else "") or text
+
+    def holder(self, item: Node, text: str) -> Node | None:
+        """The element that is marked as holding this date, if there is one."""
+        nodes = (node for selector in (_MARKED, _NAMED) for node in item.css(selector)[:20])
+        return next((node for node in nodes if text in date_texts(Element(node))), None) if text else None
 
     def _candidates(self, item: Node, title: str) -> Iterator[tuple[str, Written]]:
         others = []
@@ -85,7 +93,9 @@ class DateGuesser:
         if not (date := self._dates.find(text)):
             return None
         before, after = text[: date.start], text[date.end :]
-        is_sentence = len(re.findall(r"\b[a-zà-ÿа-я]{2,}\b", before + after)) > (6 if not date.floats else 3)
+        is_sentence = len(re.findall(r"\b[a-zà-ÿа-я]{2,}\b|[\u3040-\u9fff]{3}", before + after)) > (
+            6 if not date.floats else 3
+        )
         if date.floats and not re.search(r"\d", text[date.start : date.end]):  # a word such as "today"
             is_sentence = len(before + after) > 12
         return None if is_sentence and not re.search(r"\d\s+[^\W\d]+\s+ago\b", text) else date
@@ -108,27 +118,70 @@ class DateGuesser:
         )
         return "{}-{:02}-{:02}".format(*day) + clock if day else ""
 
-    def _year_above(self, node: Node | None) -> int:
-        """The nearest earlier heading that is only a year, or a month and year. Each node is passed once."""
-        passed, year = [], 0
-        while node is not None and node.tag != "body" and not (year := self._years.get(node.mem_id, 0)):
-            if node.mem_id in self._years:
-                break
-            passed.append(node.mem_id)
-            previous = node.prev
-            if previous is not None and previous.tag != "a" and (year := _stated_year(previous)):
-                break
-            node = previous or node.parent
-        self._years.update(dict.fromkeys(passed, year))
-        return year
+    def _year_above(self, item: Node) -> int:
+        return int(_nearest_above(item, _stated_year, self._years) or 0)
+
+    def _day_above(self, item: Node) -> str:
+        """A day that heads its items, as a <dt> or a heading does."""
+        return _nearest_above(item, self._heading_day, self._days)
+
+    def _heading_day(self, node: Node) -> str:
+        text = _short_text(node, 48)
+        if (
+            not re.search(r"\d", text)
+            or not self._dates.is_only_date(text)
+            or (parent := node.parent) is None
+        ):
+            return ""
+        if parent.mem_id not in self._headed:
+            children = [child for child in islice(parent.iter(), 200) if child.is_element_node]
+            days = [n for n, child in enumerate(children) if self._dates.is_only_date(_short_text(child, 48))]
+            # Where a link comes before the first date, dates follow their items. A lone date may be the page's own.
+            is_led = bool(days) and not any(child.css_first("a") for child in children[: days[0]])
+            self._headed[parent.mem_id] = is_led and (len(days) > 1 or node.tag == "dt" or _has_twin(parent))
+        return text if self._headed[parent.mem_id] else ""
 
 
-def _stated_year(node: Node) -> int:
-    text = node.text(separator=" ", strip=True).strip() if node.is_element_node else ""
-    match = len(text) < 24 and re.fullmatch(
-        r"(?:[^\W\d]+,? )?((?:19|20)\d\d)(?: ?[年년].{0,4}|\W+\d*\W*)?", text
-    )
-    return int(match[1]) if match else 0
+def _nearest_above(node: Node | None, read: Callable[[Node], str], known: dict[int, str]) -> str:
+    """What `read` makes of the nearest earlier sibling of the node or its ancestors. Each is passed once."""
+    passed, found = [], ""
+    while node is not None and node.tag != "body":
+        if node.mem_id in known:
+            found = known[node.mem_id]
+            break
+        passed.append(node.mem_id)
+        previous = node.prev
+        if previous is not None and previous.is_element_node and (found := read(previous)):
+            break
+        node = previous or node.parent
+    known.update(dict.fromkeys(passed, found))
+    return found
+
+
+def _has_twin(node: Node) -> bool:
+    """Whether a neighbour is built alike, as the sections of a page are when each is one day."""
+    for step in ("prev", "next"):
+        other = getattr(node, step)
+        while other is not None and not other.is_element_node:
+            other = getattr(other, step)
+        if other is not None and (other.tag, attribute(other, "class")) == (
+            node.tag,
+            attribute(node, "class"),
+        ):
+            return node.tag != "div" or bool(attribute(node, "class"))
+    return False
+
+
+def _short_text(node: Node, limit: int) -> str:
+    text = node.text(separator=" ", strip=True).strip()
+    return " ".join(text.split()) if len(text) < limit else ""
+
+
+def _stated_year(node: Node) -> str:
+    """Of a heading that is only a year, or a month and year."""
+    text = _short_text(node, 24) if node.tag != "a" else ""
+    match = re.fullmatch(r"(?:[^\W\d]+,? )?((?:19|20)\d\d)(?: ?[年년].{0,4}|\W+\d*\W*)?", text)
+    return match[1] if match else ""
 
 
 def _is_other_date(node: Node) -> bool:

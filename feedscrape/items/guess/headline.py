@@ -9,7 +9,7 @@ from math import log2
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.dates.resolving import DateReader
-from feedscrape.documents.html import BLOCKS, ancestors, attribute, text_of
+from feedscrape.documents.html import BLOCKS, HEADINGS, ancestors, attribute, text_of
 from feedscrape.items.guess.words import COUNTER, READ_MORE, SIDE_ADDRESS, SIDE_NAME, TITLE_NAME
 from feedscrape.text import fold, shorten
 
@@ -87,19 +87,14 @@ def _is_decorated(heading: Node) -> bool:
 
 def _heading(item: Node, dates: DateReader) -> tuple[Node | None, str]:
     """The heading that names the item, rather than its category, author or date."""
-    for selector in ("h1, h2, h3, h4, h5, h6", _NAMED_TITLES):
-        nodes = item.css(selector)
-        if selector is _NAMED_TITLES:
-            nodes = [
-                n
-                for n in nodes
-                if n.mem_id != item.mem_id and len(n.css(selector)) < 2 and _is_named_title(n)
-            ]
-        if len(nodes) > 1:
-            nodes = sorted(nodes[:_MOST_LINKS], key=_heading_rank)
-        for node in nodes:
-            if _is_title(text := _title_text(node, dates), dates) and len(text) <= 2 * LONGEST_TITLE:
-                return node, text
+    nodes = item.css("h1, h2, h3, h4, h5, h6")[:_MOST_LINKS]
+    lead = attribute(item.css_first("a[href]"), "href")
+    if not any(_href(link) == lead for node in nodes[:3] for link in _links(node)):
+        named = (node for node in item.css(_NAMED_TITLES)[:_MOST_LINKS] if node.mem_id != item.mem_id)
+        nodes += [node for node in named if len(node.css(_NAMED_TITLES)) < 2 and _is_named_title(node)]
+    for node in sorted(nodes, key=lambda node: _heading_rank(node, lead)) if len(nodes) > 1 else nodes:
+        if _is_title(text := _title_text(node, dates), dates) and len(text) <= 2 * LONGEST_TITLE:
+            return node, text
     return None, ""
 
 
@@ -108,15 +103,18 @@ def _is_named_title(node: Node) -> bool:
     return bool(TITLE_NAME.search(names) or "itemprop" in node.attrs) and not SIDE_NAME.search(names)
 
 
-def _heading_rank(node: Node) -> tuple[bool, bool, bool, str]:
+def _heading_rank(node: Node, lead: str) -> tuple[object, ...]:
+    """Lower is better. `lead` is the item's first link."""
     links = [link for link in _links(node) if _href(link)[0] != "#"]
     is_side = bool(links and all(map(_is_side, links))) or bool(SIDE_NAME.search(_names(node)))
-    return is_side, not links, not TITLE_NAME.search(_names(node)), node.tag or ""
+    is_named, level = bool(TITLE_NAME.search(_names(node))), node.tag if node.tag in HEADINGS else "h7"
+    leads = is_named and lead in map(_href, links) and len(node.text(strip=True)) > 20
+    return is_side, not links, not leads, level == "h7", not is_named, level
 
 
 def _title_text(node: Node, dates: DateReader) -> str:
     """A node's text without the date, teaser or permalink sign that shares it with the title."""
-    text = text_of(node)
+    text = _without_leading_date(_in_full(text_of(node), node), dates)
     children = [child for child in node.iter() if child.is_element_node]
     if not children:
         return fold(text)
@@ -136,6 +134,20 @@ def _title_text(node: Node, dates: DateReader) -> str:
                 " -–—·|:»"
             )
     return fold(text).strip("\u200b")
+
+
+def _in_full(text: str, node: Node) -> str:
+    """A title that the page cut short is often whole in a tooltip."""
+    if text.endswith(("...", "…")):
+        whole = attribute(node.css_first("[title]"), "title")
+        return whole if whole.startswith(text.rstrip(".… ")) else text
+    return text
+
+
+def _without_leading_date(text: str, dates: DateReader) -> str:
+    """`2024-03-05 | Title`."""
+    parts = re.split(r" [|»·–—-] |: ", text, maxsplit=1) if re.search(r"\d{4}", text[:24]) else ()
+    return parts[1] if len(parts) == 2 and len(parts[1]) > 8 and dates.is_only_date(parts[0]) else text
 
 
 def _is_in_prose(anchor: Node) -> bool:

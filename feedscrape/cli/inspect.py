@@ -1,0 +1,72 @@
+"""`feedscrape inspect`: a page's elements as D-records, as DfromHtml prints them."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Iterator
+
+from feedscrape.cli import console
+from feedscrape.cli.options import read_stdin, recipe_of, surroundings_of
+from feedscrape.cli.parser import Parser
+from feedscrape.config.places import ITEM
+from feedscrape.discover.records import Describer, innermost
+from feedscrape.documents.fragment import Fragment
+from feedscrape.errors import PageError
+from feedscrape.items.sheet import Sheet
+from feedscrape.pipeline.job import Job, perform
+from feedscrape.text import legal
+
+_LINKS = "//a/@href/.."
+_DESCRIPTION = """Print the chosen elements with their paths, attributes, text and children.
+A path works as it is in an xpath rule. With no file or URL, the page is read from standard input.
+
+  feedscrape inspect page.html                       every link
+  feedscrape inspect -p "//tr" page.html             every table row
+  feedscrape inspect --grep "A headline" https://example.org"""
+
+
+def run(arguments: list[str]) -> int:
+    parser = Parser(
+        "inspect", "[-p XPATH | --css SEL] [--grep TEXT] [-r] [-e CHARSET] [-F] [FILE|URL ...]", _DESCRIPTION
+    )
+    parser.add_argument("pages", nargs="*", metavar="FILE|URL", help=argparse.SUPPRESS)
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("-p", dest="path", metavar="XPATH", help=f"the elements to print (default: {_LINKS})")
+    choice.add_argument("--css", metavar="SEL", help="the same, by CSS selector")
+    parser.add_argument("--grep", metavar="TEXT", help="only the innermost elements that hold this text")
+    parser.add_argument("-r", dest="raw", action="store_true", help="keep the tags inside children")
+    parser.add_argument("-e", dest="charset", metavar="CHARSET", default="", help="the pages' charset")
+    parser.add_argument(
+        "-F", dest="named", action="store_true", help="start each record with its file's name"
+    )
+    parser.add_run_options()
+    options = parser.parse_intermixed_args(arguments)
+    pages = options.pages or ["-"]
+    # DfromHtml's manual also gives the path with no -p.
+    if len(pages) > 1 and pages[0].startswith("/") and not options.path and not os.path.exists(pages[0]):
+        options.path = pages.pop(0)
+    if pages == ["-"] and sys.stdin.isatty():
+        parser.error("name a file or a URL")
+    rule = {"Item selector": options.css} if options.css else {"Item xpath": options.path or _LINKS}
+    records: list[str] = []
+    for page in pages:
+        keys = {**rule, "Force HTML charset": options.charset, "Download URL": page * (page != "-")}
+        around = surroundings_of(options, read_only=True)._replace(given=read_stdin if page == "-" else None)
+        found, _ = perform(recipe_of(options, "", **keys), around, lambda job: [*_records(job, options)])
+        records += (f"filename:{page}\n" * options.named + record for record in found)
+    if not records:
+        wanted = f'holds "{options.grep}"' if options.grep else f'matches "{next(iter(rule.values()))}"'
+        raise PageError(f"nothing on the page {wanted}; JavaScript may add it later")
+    console.write(legal("\n".join(records)))
+    return 0
+
+
+def _records(job: Job, options: argparse.Namespace) -> Iterator[str]:
+    root = Sheet(job.first_page()[1], job.recipe, job.run).root
+    chosen: list[Fragment] = [*job.recipe.rules[ITEM].matches(root, job.run)]
+    if options.grep:
+        chosen = innermost(root, options.grep, chosen if options.path or options.css else None)
+    describer = Describer(raw=options.raw)
+    return ("".join(f"{name}:{value}\n" for name, value in describer.fields(each)) for each in chosen)

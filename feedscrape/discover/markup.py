@@ -1,0 +1,146 @@
+"""States a list of HTML elements as rules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import eq
+from typing import TYPE_CHECKING
+
+from feedscrape.config.places import DATE, LINK, PLACES, TITLE
+from feedscrape.discover.naming import simple_selectors
+from feedscrape.discover.selectors import field_selectors, item_selector
+from feedscrape.discover.survey import Spot
+from feedscrape.documents.html import HEADINGS, Element, attribute
+from feedscrape.items.guess.words import TITLE_NAME
+from feedscrape.items.reader import Reader
+from feedscrape.steps.css import Selector
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+_SAMPLE = 20
+_LONGEST_SPAN = 40
+
+
+def rules_for(members: Sequence[Spot], root: Node, reader: Reader) -> dict[str, str]:
+    nodes = [spot.node for spot in _whole_items(members)]
+    starts = _run_starts(nodes, members)
+    nodes = starts or nodes
+    keys = {"Item selector": item_selector(root, nodes)}
+    sample = nodes[:: len(nodes) // _SAMPLE + 1]
+    if starts or _spans_siblings(nodes[:_SAMPLE]):
+        return keys | {"Item spans siblings": "1"}
+    items = [Element(node) for node in sample]
+    headlines = [reader.guesser.headline(item) for item in items]
+    titles = [each.title_node for each in headlines]
+    links = [each.link_node for each in headlines]
+    dates = [
+        reader.guesser.date_guesser.holder(item.node, reader.value(PLACES[DATE], reader.guess(DATE, item)))
+        for item in items
+    ]
+    for place, holders, least in ((TITLE, titles, 0.8), (LINK, links, 0.8), (DATE, dates, 1.0)):
+        if selector := _field_selector(place, items, holders, reader, least):
+            keys[f"{place} selector"] = selector
+    return keys
+
+
+def _whole_items(members: Sequence[Spot]) -> Sequence[Spot]:
+    """Widen each member to the most that it alone fills, keeping the best-named of equal wrappers."""
+    levels = [members]
+    while True:
+        parents = [spot.parent for spot in levels[-1] if spot.parent and spot.parent.parent]
+        if len(set(map(id, parents))) < len(members) or len({parent.tag for parent in parents}) > 1:
+            break
+        if any(
+            parent.dates > max(3, 2 * spot.dates) for parent, spot in zip(parents, levels[-1], strict=True)
+        ):
+            break
+        levels.append(parents)
+    if (inner := _only_children(members)) is not None:
+        levels.insert(0, inner)
+
+    def content(level: Sequence[Spot]) -> tuple[int, ...]:
+        return tuple(sum(getattr(spot, name) for spot in level) for name in ("text", "images", "links"))
+
+    fullest = [level for level in levels if content(level) == content(levels[-1])]
+    return min(reversed(fullest), key=lambda level: int(simple_selectors(level[0].node)[0][0]))
+
+
+def _only_children(members: Sequence[Spot]) -> list[Spot] | None:
+    """The element just inside each member on the way to its link, such as the card in a grid's column."""
+    children = []
+    for member in members:
+        spot = member.link
+        while spot and spot.parent is not member:
+            spot = spot.parent
+        if not spot:
+            return None
+        children.append(spot)
+    return children if len({child.tag for child in children}) == 1 else None
+
+
+def _run_starts(nodes: Sequence[Node], members: Sequence[Spot]) -> list[Node]:
+    """Where the members are only "Read more" links or teasers, the title that comes before each."""
+    if any(spot.headings or (spot.link and spot.link.weight > 3) for spot in members):
+        return []
+    ends, starts = {node.mem_id for node in nodes}, []
+    for node in nodes:
+        sibling = node.prev
+        while sibling is not None and sibling.mem_id not in ends and not _is_title_element(sibling):
+            sibling = sibling.prev
+        if sibling is None or sibling.mem_id in ends:
+            return []
+        starts.append(sibling)
+    return starts
+
+
+def _is_title_element(node: Node) -> bool:
+    return node.tag in HEADINGS or (
+        node.is_element_node and bool(TITLE_NAME.search(attribute(node, "class")))
+    )
+
+
+def _spans_siblings(nodes: Sequence[Node]) -> bool:
+    """Whether most items go on after their element, as a heading's section or a table's second row does."""
+    if nodes[0].tag not in ("dt", "tr") and not _is_title_element(nodes[0]):
+        return False
+    continued = 0
+    for node, following in pairwise(nodes):
+        sibling, text = node.next, ""
+        for _ in range(_LONGEST_SPAN):
+            if sibling is None or sibling.mem_id == following.mem_id:
+                break
+            text, sibling = text or sibling.text(strip=True), sibling.next
+        continued += bool(text)
+    return continued > 0.7 * (len(nodes) - 1)
+
+
+def _field_selector(
+    place: str, items: Sequence[Element], holders: Sequence[Node | None], reader: Reader, least: float
+) -> str:
+    """The plainest selector that agrees with the guesses, so that a redesign is noticed. "" if none does."""
+
+    def value(item: Element, selector: Selector | None = None) -> object:
+        text = reader.value(
+            PLACES[place], selector(item, reader.run) if selector else reader.guess(place, item)
+        )
+        date = reader.dates.read(text) if place == DATE else None
+        return date._replace(start=0, end=0) if date else text
+
+    guessed = [value(item) for item in items]
+    pairs = [(item.node, holder) for item, holder in zip(items, holders, strict=True) if holder is not None]
+    options = dict.fromkeys(
+        option for pair in pairs[:1] + pairs[-1:] for option in field_selectors(*pair)[:8]
+    )
+    best, best_agreement = "", least - 0.001
+    for option in options:
+        values = [value(item, Selector(option)) for item in items]
+        if any(guess and not found for guess, found in zip(guessed, values, strict=True)):
+            continue
+        agreement = sum(map(eq, guessed, values)) / len(items)
+        if agreement > best_agreement and len(set(map(str, values))) >= len(set(map(str, guessed))):
+            best, best_agreement = option, agreement
+        if agreement == 1:
+            break
+    return best

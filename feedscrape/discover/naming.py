@@ -1,0 +1,74 @@
+"""Which classes and IDs a person would put in a selector, because they will still be there next week."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from feedscrape.documents.html import attribute
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+_GENERATED = re.compile(
+    r"""(?x) \d{3} | ^(?:css|sc|jsx|svelte|astro|emotion|styled|ng|jss|data-v)- | ^_ | [^\w-] | ^[\d-]
+    | [a-zA-Z]\d+[a-zA-Z]+\d | [-_]\d+[a-zA-Z]\w{2} | (?:_|--)(?=[\w-]{4,8}$)\w*?(?:[A-Z0-9]\w*?[A-Z0-9_]|[a-z]\d[a-z])
+    | ^(?=[a-zA-Z]{5,7}$)[a-z]*(?:[A-Z][a-z]?){2} | [a-z][A-Z]\w*_[\w-]{4}$ | ^(?=.*\d)[a-f\d]{6,}$"""
+)
+_PASSING = re.compile(
+    r"""(?ix) ^(?:tag|category|categories|author|format|status|has|is|no|with|product[-_](?:cat|tag))[-_](?!item|list)
+    | (?:^|[-_])(?:odd|even|first|last|active|current|selected|sticky|featured|new|hot|alt|read|unread|instock|sale)$
+    | ^(?:bg|row|post|item|page)[-_]?\d+$"""
+)
+_LOOKS = re.compile(
+    r"""(?x) ^(?:[mp][trblxysevha]?|[wh]|[zfg]|fs|fw|lh|col|cols|span|gap|grid|flex|d|text|font|bg|border|rounded|shadow
+                |justify|items|align|space|leading|tracking|max|min|overflow|order|offset|float|pull|uk|u|pure
+                |small|medium|large|opacity|transition|duration|divide|self|aos|animate|js)(?:-.*|\d*)$
+    | ^(?:row|container|container-fluid|clearfix|relative|absolute|block|inline|inline-block|hidden|group|center|left
+         |right|columns?|wow|animated|fade\w*|underline|truncate|uppercase|prose)$"""
+)
+_TELLING = re.compile(
+    r"(?i)post|article|entry|item|story|news|card|teaser|result|product|event|topic|thread|job|title"
+)
+
+
+@lru_cache(maxsize=4096)
+def lasting_classes(classes: str) -> tuple[str, ...]:
+    """Best first."""
+    kept = (
+        name
+        for name in dict.fromkeys(classes.split())
+        if not _GENERATED.search(name) and not _PASSING.search(name)
+    )
+    return tuple(sorted(kept, key=name_cost))
+
+
+def is_generated(name: str) -> bool:
+    return bool(_GENERATED.search(name))
+
+
+def name_cost(name: str) -> float:
+    """Lower for a name that says what a thing is than for one that says how it looks."""
+    return (4 if _LOOKS.match(name) else 0 if _TELLING.search(name) else 1) + len(name) / 100
+
+
+def simple_selectors(node: Node, *, with_id: bool = False) -> list[tuple[float, str]]:
+    """The ways to name one element, each with its cost."""
+    tag = node.tag if re.fullmatch(r"[a-z][a-z\d-]*", node.tag or "") else "*"
+    classes = attribute(node, "class")
+    found = [(name_cost(name), f"{tag}.{name}") for name in lasting_classes(classes)[:4]]
+    found.append((0.5 if tag in ("article", "main", "time") or re.fullmatch("h[1-6]", tag) else 2, tag))
+    if with_id and node.id and not re.search(r"\d", node.id) and not _GENERATED.search(node.id):
+        found.append((0.6, f"#{node.id}"))
+    for name in ("itemprop", "data-testid", "role"):
+        if re.fullmatch(r"[A-Za-z_-]+", value := attribute(node, name)):
+            found.append((1.5, f'{tag}[{name}="{value}"]'))
+    # CSS modules add a hash to a name that a person chose.
+    stems = (
+        re.match(r"([A-Za-z][A-Za-z_-]{3,}(?:_|--))[\w-]{4,8}$", name)
+        for name in classes.split()
+        if _GENERATED.search(name)
+    )
+    found += [(2.5, f'{tag}[class*="{stem[1]}"]') for stem in stems if stem]
+    return sorted(found)

@@ -1,0 +1,80 @@
+"""Describes elements for `inspect`, on the same tree that XPath rules see."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from lxml import etree
+
+from feedscrape.documents.fragment import Fragment
+from feedscrape.documents.html import Element
+from feedscrape.documents.xml import XmlElement, local_name
+from feedscrape.steps.xpath import as_fragment, context_of
+from feedscrape.text import fold
+
+
+class Describer:
+    def __init__(self, *, raw: bool) -> None:
+        self._raw = raw
+        self._steps: dict[etree._Element, str] = {}
+
+    def fields(self, fragment: Fragment) -> Iterator[tuple[str, str]]:
+        if not isinstance(fragment, Element | XmlElement):
+            yield "text", fold(fragment.text)
+            return
+        element, prefixes = context_of(fragment)
+        yield "node", "/" + "/".join(map(self._step, reversed([element, *element.iterancestors()])))
+        yield from _attributes(element)
+        if text := fold(element.text or ""):
+            yield "text", text
+        for child in element.iterchildren("*"):
+            yield _name(child), self._content(child, prefixes)
+            yield from _attributes(child)
+            if text := fold(child.tail or ""):
+                yield "text", text
+
+    def _content(self, element: etree._Element, prefixes: dict[str, str] | None) -> str:
+        fragment = as_fragment(element, prefixes)
+        if not self._raw:
+            return fold(fragment.text)
+        return fold((fragment.node.inner_html or "") if isinstance(fragment, Element) else fragment.html)
+
+    def _step(self, element: etree._Element) -> str:
+        """Siblings are numbered all at once, which keeps a long table linear."""
+        if element not in self._steps:
+            parent = element.getparent()
+            siblings = [element] if parent is None else list(parent.iterchildren("*"))
+            totals, seen = Counter(map(_name, siblings)), Counter[str]()
+            for sibling in siblings:
+                seen[name := _name(sibling)] += 1
+                is_plain = sibling.prefix or re.fullmatch(r"[A-Za-z_][\w.-]*", name)
+                self._steps[sibling] = (name if is_plain else f'*[name()="{name}"]') + f"[{seen[name]}]" * (
+                    totals[name] > 1
+                )
+        return self._steps[element]
+
+
+def _name(element: etree._Element) -> str:
+    return f"{element.prefix}:{local_name(element)}" if element.prefix else local_name(element)
+
+
+def _attributes(element: etree._Element) -> Iterator[tuple[str, str]]:
+    return ((f"@{name.rpartition('}')[2]}", fold(value)) for name, value in element.items())
+
+
+def innermost(root: Fragment, text: str, among: Sequence[Fragment] | None) -> list[Fragment]:
+    """The elements that hold the text, in any case, and have none inside them that does."""
+    wanted = fold(text).casefold()
+    top, prefixes = context_of(root)
+    allowed = among and {context_of(each)[0] for each in among if isinstance(each, Element | XmlElement)}
+    holders, stack = [], [top]
+    while stack:
+        element = stack.pop()
+        if wanted in fold("".join(element.itertext())).casefold():
+            stack += reversed(list(element.iterchildren("*")))
+            if among is None or (allowed and element in allowed):
+                holders.append(element)
+    outer = {ancestor for element in holders for ancestor in element.iterancestors()}
+    return [as_fragment(element, prefixes) for element in holders if element not in outer]

@@ -1,0 +1,91 @@
+"""Writes the selectors that a person would."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice, takewhile
+from typing import TYPE_CHECKING
+
+from feedscrape.discover.naming import simple_selectors
+from feedscrape.documents.html import ancestors
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+_SAMPLE = 12
+_MOST_TRIES = 80
+_CONTEXT_LEVELS = 7
+
+Options = list[tuple[float, str]]
+
+
+def item_selector(root: Node, items: Sequence[Node]) -> str:
+    """The plainest selector that matches these elements and no others, or else the nearest to that."""
+    wanted = {node.mem_id for node in items}
+    best, best_fit = "", -1.0
+    for _, selector in sorted(set(_item_options(root, items[:: len(items) // _SAMPLE + 1])))[:_MOST_TRIES]:
+        # A table's header and empty spacers do no harm, as they are skipped.
+        found = {n.mem_id for n in root.css(selector) if n.mem_id in wanted or not _is_blank(n)}
+        fit = len(found & wanted) / len(found | wanted)
+        if fit > best_fit:
+            best, best_fit = selector, fit
+        if fit == 1:
+            break
+    return best
+
+
+def _is_blank(node: Node) -> bool:
+    if node.tag == "tr" and not node.css_first("td"):
+        return True
+    return not node.css_first("a, img") and not node.text(strip=True)
+
+
+def _shared(nodes: Sequence[Node], *, with_id: bool = False) -> Options:
+    counts = Counter(option for node in nodes for option in simple_selectors(node, with_id=with_id))
+    return [option for option, count in counts.items() if count == len(nodes)]
+
+
+def _item_options(root: Node, items: Sequence[Node]) -> Iterator[tuple[float, str]]:
+    own = _shared(items)[:4] or [(3, "*")]
+    # A bare tag may fit today by luck, so it needs something around it.
+    yield from ((cost + 3 * (name.isalnum() and name != "article"), name) for cost, name in own)
+    lineages = [
+        [*islice(takewhile(lambda n: n.mem_id != root.mem_id, ancestors(item)), _CONTEXT_LEVELS)]
+        for item in items
+    ]
+    inner = [(2.5 + cost / 2, f":has({name})") for cost, name in _common_inside(items)]
+    yield from ((cost + more, name + has) for cost, name in own for more, has in inner)
+    between = ""
+    for level, nodes in enumerate(zip(*lineages, strict=False)):
+        contexts = _shared(nodes, with_id=True)
+        for context_cost, context in contexts[:3]:
+            for cost, name in own[:2]:
+                cost += 1 + context_cost + level / 10
+                if level and not (context in ("div", "span") and name.isalnum()):
+                    yield cost + 0.2, f"{context} {name}"
+                yield cost + level * 0.7, f"{context} > {between}{name}"
+                yield from (
+                    (cost + level * 0.7 + more, f"{context} > {between}{name}{has}")
+                    for more, has in inner[:2]
+                )
+        between = f"{contexts[0][1] if contexts else '*'} > {between}"
+
+
+def _common_inside(items: Sequence[Node]) -> Options:
+    inside = [{o for node in item.css("*")[1:40] for o in simple_selectors(node)[:2]} for item in items[:4]]
+    return [*sorted(set.intersection(*inside))[:2], (1.0, "a")]
+
+
+def field_selectors(item: Node, target: Node) -> list[str]:
+    """Ways to reach an element from its item, plainest first."""
+    options = simple_selectors(target)
+    if target.mem_id != item.mem_id:
+        above = takewhile(lambda node: node.mem_id != item.mem_id, ancestors(target))
+        contexts = [option for node in islice(above, 3) for option in simple_selectors(node)[:2]]
+        options += [
+            (cost + 0.2 + own / 2, f"{context} {name}")
+            for cost, context in contexts
+            for own, name in options[:2]
+        ]
+    return [selector for _, selector in sorted(options)]

@@ -1,0 +1,75 @@
+"""RSS Guard, which splits a command in three ways, depending on its version."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from feedscrape.errors import ConfigError
+from feedscrape.hosts.opml import opml
+from feedscrape.hosts.subscription import Subscription
+
+Version = tuple[int, ...]
+
+_SPACES_SINCE, _BACKSLASHES_SINCE = (4, 2), (4, 5, 2)
+_TYPES = {
+    "atom": ("ATOM 1.0", "ATOM"),
+    "rss": ("RSS 2.0/2.0.1", "RSS"),
+    "json": ("JSON 1.0/1.1", "JSON"),
+    "ics": ("iCalendar", "ICAL"),
+}
+_SCRIPT_SOURCE = "1"
+
+
+def command_line(command: Sequence[str], version: Version | None) -> str:
+    """With no version, for a current one. That form also suits 4.2 unless it has quotes or backslashes."""
+    if version and version < _SPACES_SINCE:
+        if any("#" in word for word in command):
+            raise ConfigError(
+                "RSS Guard before 4.2 cannot pass a # in a command; move it into the config, or rename the folder"
+            )
+        return "#".join(command)
+    if version and version < _BACKSLASHES_SINCE:
+        return " ".join('"' + word.replace('"', '"""') + '"' for word in command)
+    return " ".join('"' + re.sub(r'(["\\])', r"\\\1", word) + '"' for word in command)
+
+
+def instructions(feeds: Sequence[Subscription], version: Version | None) -> str:
+    lines = [line for feed in feeds for line in _steps(feed, version)]
+    if not version:
+        lines.append(
+            "These suit RSS Guard 4.2 and later. For an older one, such as Debian 12's, add --reader-version 4.0.4"
+        )
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def _steps(feed: Subscription, version: Version | None) -> Iterator[str]:
+    yield f"{feed.name}: in RSS Guard add a feed, set Type to {_type(feed)[0]}, and choose one of these."
+    yield ""
+    yield "  Source: Script"
+    yield f"    {command_line(feed.command, version)}"
+    if feed.url:
+        yield ""
+        yield "  Source: URL, so that RSS Guard's own cookies and proxy are used"
+        yield f"    {feed.url}"
+        yield "  Post-processing script:"
+        yield f"    {command_line(feed.piped_command, version)}"
+    yield ""
+
+
+def as_opml(feeds: Sequence[Subscription], version: Version | None) -> bytes:
+    outlines = (
+        {
+            "text": feed.name,
+            "xmlUrl": command_line(feed.command, version),
+            "rssguard:xmlUrlType": _SCRIPT_SOURCE,
+            "version": _type(feed)[1],
+            "encoding": "UTF-8",
+        }
+        for feed in feeds
+    )
+    return opml(outlines, {"rssguard": "https://github.com/martinrotter/rssguard"})
+
+
+def _type(feed: Subscription) -> tuple[str, str]:
+    if feed.format not in _TYPES:
+        raise ConfigError(f'RSS Guard cannot read "{feed.format}"; add --format atom', key="Format")
+    return _TYPES[feed.format]
