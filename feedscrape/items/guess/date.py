@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from feedscrape.dates.finding import with_year
+from feedscrape.dates.finding import DAY_SECONDS, with_year
 from feedscrape.dates.resolving import DateReader
+from feedscrape.dates.vocabulary import usual_order
 from feedscrape.dates.written import CERTAIN, Written
-from feedscrape.documents.html import BLOCKS, UNSEEN, Element, attribute
+from feedscrape.documents.html import BLOCKS, UNSEEN, Element, Markup, Siblings, attribute
+from feedscrape.items.guess.above import Above
 from feedscrape.items.values import date_texts
 from feedscrape.text import lazy_regex
 
@@ -28,31 +29,32 @@ _LONGEST_BYLINE = 110
 
 class DateGuesser:
     def __init__(self, dates: DateReader) -> None:
-        self._dates = dates
-        self._years: dict[int, str] = {}
-        self._days: dict[int, str] = {}
-        self._headed: dict[int, bool] = {}
+        self._dates, self._above = dates, Above(dates)
 
-    def guess(self, item: Node, title: str, href: str) -> str:
+    def guess(self, fragment: Element | Markup, title: str, href: str) -> str:
         """Text that holds the date, or ""."""
+        item = anchor = fragment.node
+        # A run of siblings ends with the next item's date, where dates come before their headings.
+        if isinstance(fragment, Siblings) and (day := self._above.day(anchor := fragment.first)):
+            return self.with_context(day, anchor)
         vague, vague_date = "", None
         for text, date in self._candidates(item, title):
             if not date.floats:
                 return text
             if not vague:
                 vague, vague_date = text, date
-        in_address = re.search(_IN_ADDRESS, href) if "uploads/" not in href else None
         if vague_date and vague_date.lacks_year:
             year = re.search(r"/((?:19|20)\d\d)[/-]\d\d?[/-]", href)
-            return self._in_year(vague_date, self._year_above(item) or (int(year[1]) if year else 0)) or vague
-        if in_address and not (vague_date and vague_date.precision < 86_400):
+            return self._in_year(vague_date, self._above.year(anchor) or (int(year[1]) if year else 0)) or vague
+        in_address = re.search(_IN_ADDRESS, href) if "uploads/" not in href else None
+        if in_address and not (vague_date and vague_date.precision < DAY_SECONDS):
             return "-".join(in_address.groups())
-        return vague or self._in_title(title) or self._day_above(item)
+        return vague or self._in_title(title) or self.with_context(self._above.day(anchor), anchor)
 
     def with_context(self, text: str, item: Node) -> str:
         """The date with the year that an archive shows once, above its rows."""
         date = self._dates.read(text)
-        return (self._in_year(date, self._year_above(item)) if date and date.lacks_year else "") or text
+        return (self._in_year(date, self._above.year(item)) if date and date.lacks_year else "") or text
 
     def holder(self, item: Node, text: str) -> Node | None:
         """The element that is marked as holding this date, if there is one."""
@@ -67,7 +69,8 @@ class DateGuesser:
                 is_other = len(nodes) > 1 and _is_other_date(node)
                 for text in date_texts(Element(node)):
                     if len(text) <= _LONGEST_BYLINE and not (title and title in text):
-                        date = self._dates.read(text) if selector is _MARKED else self._dates.find(text)
+                        is_sure = selector is _MARKED or "date" in attribute(node, "class").lower()
+                        date = self._dates.read(text) if is_sure else self._dates.find(text)
                         if date and is_other:
                             others.append((text, date))
                         elif date and not (date.ago == 0 and not date.precision):  # a time of day alone
@@ -110,78 +113,15 @@ class DateGuesser:
         closes = not after.strip(")].") and before[-1:] in ("-", "–", "—", "(", "[", "|", "/", ",", ":")
         return title if opens or closes else ""
 
-    @staticmethod
-    def _in_year(date: Written, year: int) -> str:
-        day = with_year(date, year).days.get(CERTAIN) if year else None
-        clock = (
-            f" {date.clock.hour:02}:{date.clock.minute:02} {date.clock.zone}".rstrip() if date.clock else ""
-        )
-        return "{}-{:02}-{:02}".format(*day) + clock if day else ""
-
-    def _year_above(self, item: Node) -> int:
-        return int(_nearest_above(item, _stated_year, self._years) or 0)
-
-    def _day_above(self, item: Node) -> str:
-        """A day that heads its items, as a <dt> or a heading does."""
-        return _nearest_above(item, self._heading_day, self._days)
-
-    def _heading_day(self, node: Node) -> str:
-        text = _short_text(node, 48)
-        if (
-            not re.search(r"\d", text)
-            or not self._dates.is_only_date(text)
-            or (parent := node.parent) is None
-        ):
-            return ""
-        if parent.mem_id not in self._headed:
-            children = [child for child in islice(parent.iter(), 200) if child.is_element_node]
-            days = [n for n, child in enumerate(children) if self._dates.is_only_date(_short_text(child, 48))]
-            # Where a link comes before the first date, dates follow their items. A lone date may be the page's own.
-            is_led = bool(days) and not any(child.css_first("a") for child in children[: days[0]])
-            self._headed[parent.mem_id] = is_led and (len(days) > 1 or node.tag == "dt" or _has_twin(parent))
-        return text if self._headed[parent.mem_id] else ""
-
-
-def _nearest_above(node: Node | None, read: Callable[[Node], str], known: dict[int, str]) -> str:
-    """What `read` makes of the nearest earlier sibling of the node or its ancestors. Each is passed once."""
-    passed, found = [], ""
-    while node is not None and node.tag != "body":
-        if node.mem_id in known:
-            found = known[node.mem_id]
-            break
-        passed.append(node.mem_id)
-        previous = node.prev
-        if previous is not None and previous.is_element_node and (found := read(previous)):
-            break
-        node = previous or node.parent
-    known.update(dict.fromkeys(passed, found))
-    return found
-
-
-def _has_twin(node: Node) -> bool:
-    """Whether a neighbour is built alike, as the sections of a page are when each is one day."""
-    for step in ("prev", "next"):
-        other = getattr(node, step)
-        while other is not None and not other.is_element_node:
-            other = getattr(other, step)
-        if other is not None and (other.tag, attribute(other, "class")) == (
-            node.tag,
-            attribute(node, "class"),
-        ):
-            return node.tag != "div" or bool(attribute(node, "class"))
-    return False
-
-
-def _short_text(node: Node, limit: int) -> str:
-    text = node.text(separator=" ", strip=True).strip()
-    return " ".join(text.split()) if len(text) < limit else ""
-
-
-def _stated_year(node: Node) -> str:
-    """Of a heading that is only a year, or a month and year."""
-    text = _short_text(node, 24) if node.tag != "a" else ""
-    match = re.fullmatch(r"(?:[^\W\d]+,? )?((?:19|20)\d\d)(?: ?[年년].{0,4}|\W+\d*\W*)?", text)
-    return match[1] if match else ""
+    def _in_year(self, date: Written, year: int) -> str:
+        days = with_year(date, year).days if year else {}
+        clock = f" {date.clock.hour:02}:{date.clock.minute:02} {date.clock.zone}".rstrip() if date.clock else ""
+        if day := days.get(CERTAIN) or (usual_order(self._dates.language) == "YMD" and days.get("YMD")):
+            return "{}-{:02}-{:02}".format(*day) + clock
+        if days:  # the numbers stay in their order, for the page as a whole to settle
+            _, first, second = days.get("MDY") or (0, days["DMY"][2], days["DMY"][1])
+            return f"{first}/{second}/{year}{clock}"
+        return ""
 
 
 def _is_other_date(node: Node) -> bool:

@@ -58,7 +58,7 @@ class Guesser:
         title, href, _, _ = self.headline(item)
         return (
             Text(
-                self.date_guesser.guess(item.node, title, href)
+                self.date_guesser.guess(item, title, href)
                 if place == DATE
                 else title
                 if place == TITLE

@@ -91,7 +91,7 @@ def _heading(item: Node, dates: DateReader) -> tuple[Node | None, str]:
     lead = attribute(item.css_first("a[href]"), "href")
     if not any(_href(link) == lead for node in nodes[:3] for link in _links(node)):
         named = (node for node in item.css(_NAMED_TITLES)[:_MOST_LINKS] if node.mem_id != item.mem_id)
-        nodes += [node for node in named if len(node.css(_NAMED_TITLES)) < 2 and _is_named_title(node)]
+        nodes += [node for node in named if _is_named_title(node)]
     for node in sorted(nodes, key=lambda node: _heading_rank(node, lead)) if len(nodes) > 1 else nodes:
         if _is_title(text := _title_text(node, dates), dates) and len(text) <= 2 * LONGEST_TITLE:
             return node, text
@@ -99,8 +99,11 @@ def _heading(item: Node, dates: DateReader) -> tuple[Node | None, str]:
 
 
 def _is_named_title(node: Node) -> bool:
+    """And not just the wrapper of one."""
     names = _names(node)
-    return bool(TITLE_NAME.search(names) or "itemprop" in node.attrs) and not SIDE_NAME.search(names)
+    if not (TITLE_NAME.search(names) or "itemprop" in node.attrs) or SIDE_NAME.search(names):
+        return False
+    return all(inner.mem_id == node.mem_id for inner in node.css(_NAMED_TITLES))
 
 
 def _heading_rank(node: Node, lead: str) -> tuple[object, ...]:

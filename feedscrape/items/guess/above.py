@@ -1,0 +1,91 @@
+"""What a list says once, above the rows that it applies to: an archive's year, or a day's heading."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from feedscrape.dates.resolving import DateReader
+from feedscrape.documents.html import attribute
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
+
+_YEAR_HEADING = r"(?:[^\W\d]+,? )?((?:19|20)\d\d)(?: ?[年년].{0,4}|\W+\d*\W*)?"
+_CHILDREN_JUDGED = 300
+
+
+class Above:
+    """Each node is passed once, however many rows lie below it."""
+
+    def __init__(self, dates: DateReader) -> None:
+        self._dates = dates
+        self._years: dict[int, str] = {}
+        self._days: dict[int, str] = {}
+        self._dates_lead: dict[int, bool] = {}
+
+    def year(self, item: Node) -> int:
+        return int(_nearest(item, _stated_year, self._years) or 0)
+
+    def day(self, item: Node) -> str:
+        return _nearest(item, lambda node: self._heading_day(node, item), self._days)
+
+    def _heading_day(self, node: Node, item: Node) -> str:
+        if not (text := self._day_in(node)) or (parent := node.parent) is None:
+            return ""
+        if parent.mem_id not in self._dates_lead:
+            children = list(islice(parent.iter(include_text=True, skip_empty=True), _CHILDREN_JUDGED))
+            days = [index for index, child in enumerate(children) if self._day_in(child)]
+            # Where an item comes before the first date, dates follow their items.
+            before = (child for child in children[: days[0] if days else None] if child.is_element_node)
+            leads = not any(_is_like(child, item) or child.css_first("a") for child in before)
+            # A lone date may be the page's own.
+            self._dates_lead[parent.mem_id] = leads and (len(days) > 1 or node.tag == "dt" or _has_twin(parent))
+        return text if self._dates_lead[parent.mem_id] else ""
+
+    def _day_in(self, node: Node) -> str:
+        text = " ".join(node.text(separator=" ").split())
+        return text if re.search(r"\d", text[:48]) and self._dates.is_only_date(text) else ""
+
+
+def _nearest(node: Node | None, read: Callable[[Node], str], known: dict[int, str]) -> str:
+    """What `read` makes of the nearest earlier sibling of the node or of its ancestors."""
+    passed, found = [], ""
+    while node is not None and node.tag != "body":
+        if node.mem_id in known:
+            found = known[node.mem_id]
+            break
+        passed.append(node.mem_id)
+        previous = node.prev
+        if previous is not None and (found := read(previous)):
+            break
+        node = previous or node.parent
+    known.update(dict.fromkeys(passed, found))
+    return found
+
+
+def _stated_year(node: Node) -> str:
+    """Of a heading that is a year, or a month and year, or of a banner that starts with one."""
+    if not node.is_element_node or node.tag in ("a", "head", "script", "style"):
+        return ""
+    pieces = [piece for piece in node.text(separator="\0", strip=True).split("\0") if piece]
+    is_banner = len(pieces) > 1 and not node.css_first("a")
+    match = re.fullmatch(_YEAR_HEADING, pieces[0] if is_banner else " ".join(pieces)[:40]) if pieces else None
+    return match[1] if match else ""
+
+
+def _is_like(node: Node, other: Node) -> bool:
+    return (node.tag, attribute(node, "class")) == (other.tag, attribute(other, "class"))
+
+
+def _has_twin(node: Node) -> bool:
+    """Whether a neighbour is built alike, as a page's sections are when each is one day."""
+    for step in ("prev", "next"):
+        other = getattr(node, step)
+        while other is not None and not other.is_element_node:
+            other = getattr(other, step)
+        if other is not None and _is_like(other, node):
+            return node.tag != "div" or bool(attribute(node, "class"))
+    return False
