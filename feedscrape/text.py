@@ -20,7 +20,7 @@ class lazy_regex:
 
 def legal(text: str) -> str:
     """Without the control characters that XML forbids and terminals obey."""
-    return text if text.isprintable() else re.sub(_FORBIDDEN_IN_XML, "", text)
+    return text if text.replace("\n", "").isprintable() else re.sub(_FORBIDDEN_IN_XML, "", text)
 
 
 def fold(text: str) -> str:

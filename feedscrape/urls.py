@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from urllib.parse import quote, unquote, urljoin, urlsplit, urlunsplit
 
-_PLAIN = re.compile(r"(https?://[\w.:-]+)?/(?!/)(?:[\w/~!$&()*+,;=:@?-]|(?<!/)\.)*", re.ASCII)
+_PLAIN = re.compile(r"(https?://[\w.:-]+)?/(?!/)(?:[\w/~!$&()*+,;=:@?-]++|(?<!/)\.)*+", re.ASCII)
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 LINK_SCHEMES = frozenset(
     {"http", "https", "ftp", "mailto", "tel", "magnet", "gemini", "gopher", "irc", "xmpp", "geo", "webcal"}

@@ -90,10 +90,12 @@ def _machine_form(text: str) -> Written | None:
     if not text[:4].isdigit():
         return None
     if (len(text) >= 10 and text[4] == text[7] == "-" and text[10:11] in "T ") or text[8:9] == "T":
-        with suppress(ValueError):
+        try:
             exact = datetime.fromisoformat(text)
-            if 1000 <= exact.year <= 2200:
-                return Written(0, len(text), exact, precision=DAY_SECONDS if len(text) == 10 else 0)
+        except ValueError:
+            return None
+        if 1000 <= exact.year <= 2200:
+            return Written(0, len(text), exact, precision=DAY_SECONDS if len(text) == 10 else 0)
     if unix := re.fullmatch(r"(\d{9,10})(?:\d{3}|\.\d+)?", text):
         seconds = int(unix[1])
         if 315_532_800 < seconds < 4_102_444_800:

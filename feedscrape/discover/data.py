@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from feedscrape.config.places import DATE, DESCRIPTION, IMAGE, LINK, TITLE
 from feedscrape.documents.fragment import Fragment
-from feedscrape.documents.html import Element, Markup, attribute
+from feedscrape.documents.html import HTML, attribute
 from feedscrape.documents.json import json_in
 from feedscrape.documents.xml import XmlSource, local_name
 from feedscrape.items.guess.record import KeyPath, path_of, value_at
@@ -34,8 +34,8 @@ class DataList(NamedTuple):
 def data_lists(scope: Fragment) -> list[DataList]:
     if isinstance(scope, XmlSource):
         return _xml_lists(scope)
-    is_html = isinstance(scope, Element | Markup)
-    if isinstance(scope, Element | Markup) and not scope.node.css_first("script"):
+    is_html = isinstance(scope, HTML)
+    if isinstance(scope, HTML) and not scope.node.css_first("script"):
         return []
     found = []
     for literal in json_in(scope):
@@ -158,11 +158,7 @@ def _address_like(sample: Sequence[Record]) -> KeyPath | None:
 
 def _link_from_slug(sample: Sequence[Record], scope: Fragment) -> dict[str, str]:
     """Learn the address from a link on the page that ends in a record's slug or ID."""
-    hrefs = (
-        [attribute(a, "href") for a in scope.node.css("a[href]")]
-        if isinstance(scope, Element | Markup)
-        else []
-    )
+    hrefs = [attribute(a, "href") for a in scope.node.css("a[href]")] if isinstance(scope, HTML) else []
     for key in ("slug", "handle", "id"):
         for slug in filter(None, (_text_at(record, (key,)) for record in sample)):
             for href in hrefs:

@@ -10,7 +10,7 @@ from feedscrape.discover.lists import rank_lists
 from feedscrape.discover.markup import rules_for
 from feedscrape.discover.survey import survey
 from feedscrape.documents.fragment import Fragment
-from feedscrape.documents.html import Element, Markup
+from feedscrape.documents.html import HTML
 from feedscrape.errors import PageError
 from feedscrape.items.reader import Reader
 from feedscrape.urls import host
@@ -24,9 +24,9 @@ def detect(reader: Reader, examples: Collection[str] = ()) -> dict[str, str] | N
     """Config keys for the main list or, given the titles of some items, for the list that holds most of them."""
     reader.run.doing = "finding the items"
     scope, wanted = _scope(reader), {_letters(example) for example in examples} - {""}
-    is_html = isinstance(scope, Element | Markup)
+    is_html = isinstance(scope, HTML)
     best, holds = None, 0
-    if isinstance(scope, Element | Markup):
+    if isinstance(scope, HTML):
         root = scope.node
         ranked = rank_lists(survey(root), host(reader.sheet.address).removeprefix("www."))[:_MOST_CANDIDATES]
         if wanted:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from feedscrape.documents.fragment import Fragment
-from feedscrape.documents.html import Element, Markup, attribute
+from feedscrape.documents.html import HTML, Element, Markup, attribute
 from feedscrape.documents.json import Json
 from feedscrape.errors import ConfigError, PageError
 from feedscrape.fetch.walls import bot_wall
@@ -70,7 +70,7 @@ def page_hint(reader: Reader) -> str:
         return "the page is empty"
     if wall := bot_wall(source[:100_000]):
         return wall
-    if not isinstance(sheet.root, Element | Markup):
+    if not isinstance(sheet.root, HTML):
         return ""
     body = sheet.root.node.css_first("body") or sheet.root.node
     text = Element(body).text
@@ -119,7 +119,7 @@ def _step_hint(step: Step, given: list[Fragment], run: Run) -> str:
         return complaint
     if isinstance(step.action, Pattern):
         return _pattern_hint(step.query, first, run)
-    trees = [each for each in given if isinstance(each, Element | Markup)]
+    trees = [each for each in given if isinstance(each, HTML)]
     if step.key.endswith("xpath") and trees and re.search(r"table(?:\[[^]]*\])?/tr", step.query):
         return "a browser puts <tbody> in every table, so write table/tbody/tr"
     if step.key.endswith("selector") and trees:

@@ -21,7 +21,7 @@ from feedscrape.config.places import (
 )
 from feedscrape.discover.detection import detect, no_list
 from feedscrape.discover.selectors import field_selectors
-from feedscrape.documents.html import Element, Markup
+from feedscrape.documents.html import HTML
 from feedscrape.errors import FeedscrapeError, PageError
 from feedscrape.items.extraction import Extraction
 from feedscrape.items.reader import Reader
@@ -159,7 +159,7 @@ def _options(
         yield from (removal | detected for removal in kept_steps)
     pairs = [pair for pair in _paired(_rows(reader, changes), known) if pair[1].get(place.id)]
     fragment = pairs[0][0].fragment if pairs else None
-    if isinstance(fragment, Element | Markup):
+    if isinstance(fragment, HTML):
         item = fragment.node
         for node in item.css("*")[:_ELEMENTS_TRIED]:
             wanted = pairs[0][1][place.id]

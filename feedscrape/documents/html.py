@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from feedscrape.documents.fragment import Fragment, Text, too_deep
 from feedscrape.model import MAX_DEPTH
+from feedscrape.text import lazy_regex
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
@@ -21,6 +22,7 @@ BLOCKS = HEADINGS | frozenset(
     " header hr li main nav ol option p pre section summary table tbody tfoot thead title tr ul".split()
 )
 _TABLE_PARENTS = {"tr": "tbody", "td": "tr", "th": "tr", "tbody": "table", "thead": "table", "tfoot": "table"}
+_TABLE_TAG = lazy_regex(r"<([tT](?i:able|r|d|h|body|head|foot))[\s>]")
 _PROBE_CHARACTERS, _PROBE_TAGS = 32_768, 10_000
 
 # A parser costs 100 KB, so each thread parses all its small pieces inside one.
@@ -89,9 +91,12 @@ class Siblings(Markup):
         self.first = nodes[0]
 
 
+HTML = (Element, Markup)  # the fragments that have a `node`
+
+
 def node_of(fragment: Fragment) -> Node:
     """The fragment as a tree. Text and JSON strings are read as the HTML they hold."""
-    return fragment.node if isinstance(fragment, Element | Markup) else Markup(fragment.text).node
+    return fragment.node if isinstance(fragment, HTML) else Markup(fragment.text).node
 
 
 def parse_page(source: str) -> Node:
@@ -119,7 +124,7 @@ def parse_piece(source: str) -> Node:
 
 def table_parent(source: str) -> str:
     """The element that markup cut out of a table belongs in, or "" for other markup."""
-    first = re.search(r"<([tT](?i:able|r|d|h|body|head|foot))[\s>]", source)
+    first = _TABLE_TAG.search(source)
     return _TABLE_PARENTS.get(first[1].lower(), "") if first else ""
 
 

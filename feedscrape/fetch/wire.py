@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+import httpcore  # noqa: F401 - httpx would load it inside the first request, which then looks like waiting
 import httpx
 
 from feedscrape.documents.opening import gunzip

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from feedscrape.documents.html import attribute, parse_piece, table_parent
 from feedscrape.items.pictures import is_tracker, source_of, source_set
-from feedscrape.text import escape
+from feedscrape.text import escape, lazy_regex
 from feedscrape.urls import LINK_SCHEMES, Base
 
 if TYPE_CHECKING:
@@ -33,10 +33,11 @@ _MORE_ATTRIBUTES = {
     "time": {"datetime"},
 }
 # Most descriptions have none of these, and go to the sanitiser without being parsed twice.
-_NEEDS_MENDING = re.compile(
-    r"""<(?i:iframe|embed|object|audio|video|noscript|source
-        |img(?:\s+(?:src="(?!data:)[^"]+"|(?:alt|title|class|loading|decoding)="[^"]*"|(?:width|height)="\d\d+"))*+(?!\s*/?>))""",
-    re.VERBOSE,
+_PLAIN_ATTRIBUTE = (
+    r'src="(?!data:)[^"]+"|(?:alt|title|class|loading|decoding)="[^"]*"|(?:width|height)="\d\d+"'
+)
+_NEEDS_MENDING = lazy_regex(
+    rf"<(?:[A-Z]|iframe|embed|object|audio|video|noscript|source|img(?:\s+(?:{_PLAIN_ATTRIBUTE}))*+(?!\s*/?>))"
 )
 _PLAYERS = (
     (
@@ -54,8 +55,8 @@ class Sanitiser:
     def clean(self, html: str) -> str:
         if self._remove or _NEEDS_MENDING.search(html):
             html = self._mended(html)
-        if "<t" in html or "<T" in html:
-            html = f"<table>{html}</table>" if table_parent(html) else html
+        if table_parent(html):
+            html = f"<table>{html}</table>"
         return self._cleaner.clean(html).strip()
 
     @cached_property

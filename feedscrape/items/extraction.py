@@ -7,7 +7,7 @@ from itertools import islice
 
 from feedscrape.config.places import ITEM, ITEM_END, LINK, SNIP, TITLE
 from feedscrape.documents.fragment import Fragment, Text
-from feedscrape.documents.html import HEADINGS, Element, Markup, Siblings, ancestors
+from feedscrape.documents.html import HEADINGS, HTML, Element, Siblings, ancestors
 from feedscrape.documents.json import Json
 from feedscrape.items.reader import Reader
 from feedscrape.items.rows import GroupRow, Row, SoleRow
@@ -118,7 +118,7 @@ class Extraction:
             return False
         if TITLE in self._rules and TITLE not in self.reader.recipe.late and self._rules[TITLE].steps:
             return not row[TITLE]
-        node = row.fragment.node if isinstance(row.fragment, Element | Markup) else None
+        node = row.fragment.node if isinstance(row.fragment, HTML) else None
         if node is not None and node.css_first("th") and not node.css_first("td"):
             return True
         return (

@@ -17,10 +17,9 @@ _LAZY_SOURCES = (
 )
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "poster")
-_PLACEHOLDER = re.compile(
-    r"(?i)^data:|^about:|^#|\b(?:blank|spacer|pixel|placeholder|transparent|1x1|loading)\.\w+$"
-)
-_DECORATION = re.compile(r"avatar|emoji|smil(?:ey|ies)|\bicons?\b|badge")
+_PLACEHOLDERS = frozenset({"blank", "spacer", "pixel", "placeholder", "transparent", "1x1", "loading"})
+_DECORATION = re.compile(r"avatar|emoji|smil(?:ey|ies)|icon(?<![a-z]icon)s?\b|badge")
+_BACKDROPS = '[style*="url("], [poster], [data-bg], [data-background], [data-background-image]'
 
 
 def source_set(attributes: Attributes) -> list[tuple[str, str]]:
@@ -36,15 +35,20 @@ def source_set(attributes: Attributes) -> list[tuple[str, str]]:
 def source_of(image: Node) -> str:
     attributes = image.attributes
     plain = (attributes.get("src") or "").strip()
-    for name in _LAZY_SOURCES:
+    for name in () if attributes.keys().isdisjoint(_LAZY_SOURCES) else _LAZY_SOURCES:
         if (lazy := attributes.get(name)) and not lazy.startswith("data:") and ("/" in lazy or "." in lazy):
             return lazy.strip()
-    if plain and not _PLACEHOLDER.search(plain) and "data-srcset" not in attributes:
+    if plain and not _is_placeholder(plain) and "data-srcset" not in attributes:
         return plain
     candidates = source_set(attributes)
     if not candidates and (parent := image.parent) and parent.tag == "picture":
         candidates = [each for source in parent.css("source") for each in source_set(source.attributes)]
     return max(candidates, key=_size)[0] if candidates else ""
+
+
+def _is_placeholder(url: str) -> bool:
+    name = url.rpartition("/")[2].partition(".")[0].lower()
+    return name in _PLACEHOLDERS or url.startswith(("data:", "about:", "#"))
 
 
 def _size(candidate: tuple[str, str]) -> int:
@@ -57,16 +61,18 @@ def is_tracker(attributes: Attributes) -> bool:
 
 def first_picture(node: Node, *, guessing: bool = False) -> str:
     """When guessing, avatars and icons are passed over."""
-    for holder in node.css(
-        'img, [style*="url("], [poster], [data-bg], [data-background], [data-background-image]'
+    for image in node.css("img"):
+        attributes, url = image.attributes, source_of(image)
+        if url and not is_tracker(attributes) and not (guessing and _is_decoration(url, attributes)):
+            return url
+    markup = node.html or ""  # a glance at this is quicker than the search
+    for holder in (
+        node.css(_BACKDROPS) if "url(" in markup or "data-b" in markup or "poster" in markup else ()
     ):
         attributes = holder.attributes
-        if holder.tag == "img":
-            url = source_of(holder)
-        else:
-            styled = re.search(r"""url\(\s*['"]?(?!data:)([^'")]+)""", attributes.get("style") or "")
-            url = next(filter(None, map(attributes.get, _BACKGROUNDS)), styled[1] if styled else "")
-        if url and not is_tracker(attributes) and not (guessing and _is_decoration(url, attributes)):
+        styled = re.search(r"""url\(\s*['"]?(?!data:)([^'")]+)""", attributes.get("style") or "")
+        url = next(filter(None, map(attributes.get, _BACKGROUNDS)), styled[1] if styled else "")
+        if url and not (guessing and _is_decoration(url, attributes)):
             return url
     return ""
 

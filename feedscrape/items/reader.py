@@ -23,11 +23,12 @@ from feedscrape.config.places import (
 from feedscrape.config.recipe import Recipe
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.fragment import Fragment, Text
-from feedscrape.documents.html import Element
+from feedscrape.documents.html import HTML, Element, Markup
 from feedscrape.documents.json import Json, markup_of
 from feedscrape.errors import PageError, did_you_mean
 from feedscrape.items import values
 from feedscrape.items.content import Sanitiser
+from feedscrape.items.pictures import first_picture
 from feedscrape.items.rows import PageRow, Row
 from feedscrape.items.sheet import Sheet, no_address
 from feedscrape.run import Run
@@ -86,6 +87,12 @@ class Reader:
     def guess(self, place: str, fragment: Fragment) -> Iterable[Fragment]:
         if not self.recipe.settings.guess:
             return ()
+        if isinstance(fragment, Json) and fragment.is_string and "</" in fragment.source:
+            fragment = Markup(fragment.source)
+        if isinstance(fragment, HTML) and place not in (TITLE, LINK, DATE):  # these need no guesser loaded
+            if place == IMAGE:
+                return (Text(first_picture(fragment.node, guessing=True)),)
+            return (fragment,) if place == DESCRIPTION else ()
         return self.guesser.guess(place, fragment)
 
     def has_details(self, row: Row) -> bool:
@@ -101,22 +108,20 @@ class Reader:
         )
 
     def read(self, row: Row, name: str) -> str:
-        place = self.recipe.places.get(name)
-        if place is None:
-            return self._other(row, name)
-        if place.level and len(getattr(row, "path", ())) != place.level:
+        recipe, place_id = self.recipe, name.removeprefix(MARKUP)
+        if not (place := recipe.places.get(place_id)):
+            return self._not_a_place(row, name)
+        if place.level and len(row.path) != place.level:
             return row.group[name] if row.group is not None else ""
-        if row.waits_for_link(name):
-            return row.linked.get(name) or self.value(place, row.unruled(name))
-        rule = self.recipe.rules.get(name)
-        if not rule:
-            return self.value(place, row.unruled(name))
-        value = self.value(place, self.matches(row, place, rule))
-        if place.kind == "date" and isinstance(row.fragment, Element) and (date := self.dates.read(value)):
-            return (
-                self.guesser.date_guesser.with_context(value, row.fragment.node) if date.lacks_year else value
-            )
-        return value
+        is_linked = place_id in recipe.linked and not row.is_article
+        if is_linked and (value := row.linked.get(name, "")):
+            return value
+        rule = None if is_linked else recipe.rules.get(place_id)
+        found = self._matches(row, place, rule) if rule else row.unruled(place_id)
+        if name != place_id:
+            return next(map(self._description, found), "")
+        value = self.value(place, found)
+        return self._in_context(value, row) if rule and place.kind == "date" else value
 
     def value(self, place: Place, fragments: Iterable[Fragment]) -> str:
         """The first usable match, or all of them on a line each."""
@@ -131,7 +136,7 @@ class Reader:
                 return value
         return ""
 
-    def matches(self, row: Row, place: Place, rule: Rule) -> Iterable[Fragment]:
+    def _matches(self, row: Row, place: Place, rule: Rule) -> Iterable[Fragment]:
         found: Iterable[Fragment]
         if not rule.steps:
             uses_value = rule.template and any(each.group is not None for each in rule.template.placeholders)
@@ -149,22 +154,20 @@ class Reader:
 
         return fill(rule, row, place, found)
 
-    def _other(self, row: Row, name: str) -> str:
+    def _not_a_place(self, row: Row, name: str) -> str:
         if name.startswith(PARAMETER):
             return self.recipe.parameters.values[name.removeprefix(PARAMETER)]
         if name.startswith(CAPTURE):
             match, searched = row.fragment.found_by or (None, _NOTHING)
             return fold(searched.part(match[name.removeprefix(CAPTURE)] or "").text) if match else ""
-        if name.startswith(COLUMN):
-            return _column(row.fragment, name.removeprefix(COLUMN))
-        place = self.recipe.places[name.removeprefix(MARKUP)]
-        if place.level and len(getattr(row, "path", ())) != place.level:
-            return row.group[name] if row.group is not None else ""
-        if row.waits_for_link(place.id):
-            return row.linked.get(name, "")
-        rule = self.recipe.rules.get(place.id)
-        found = self.matches(row, place, rule) if rule else [Text(row[place.id])]
-        return next((self._description(fragment) for fragment in found), "")
+        return _column(row.fragment, name.removeprefix(COLUMN))
+
+    def _in_context(self, date_text: str, row: Row) -> str:
+        """With the year from a heading above the row, if the date has none."""
+        date = self.dates.read(date_text)
+        if date and not date.exact and date.lacks_year and isinstance(row.fragment, Element):
+            return self.guesser.date_guesser.with_context(date_text, row.fragment.node)
+        return date_text
 
     @staticmethod
     def _text(fragment: Fragment) -> str:

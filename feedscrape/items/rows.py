@@ -23,6 +23,8 @@ class Row(dict[str, str]):
     start: datetime | Day | None = None  # what the page itself says
     linked: Mapping[str, str] = {}
     was_followed = False
+    is_article = False
+    path: tuple[int, ...] = ()  # a group's position at each level of nesting
 
     def __init__(
         self,
@@ -53,14 +55,9 @@ class Row(dict[str, str]):
             else self[place]
         )
 
-    def waits_for_link(self, place: str) -> bool:
-        return place in self.reader.recipe.linked
-
 
 class GroupRow(Row):
-    """`path` is its position at each level of nesting."""
-
-    path: tuple[int, ...] = ()
+    """A container of items, with the fields that they share."""
 
     def unruled(self, place: str) -> Iterable[Fragment]:
         return ()
@@ -88,6 +85,8 @@ class SoleRow(Row):
 class ArticleRow(Row):
     """An item's own page. Only the linked values are read here; the rest are the listing row's."""
 
+    is_article = True
+
     def __init__(self, reader: Reader, listed: Row) -> None:
         super().__init__(reader, reader.sheet.root, listed.group)
         self._listed = listed
@@ -102,6 +101,3 @@ class ArticleRow(Row):
         from feedscrape.items.article import extract_article
 
         return extract_article(self.fragment)
-
-    def waits_for_link(self, place: str) -> bool:
-        return False

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from feedscrape.documents.fragment import Fragment
+from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element, Markup, ancestors, attribute, text_of
 from feedscrape.documents.json import Json
 from feedscrape.documents.xml import XmlElement
@@ -49,6 +49,8 @@ def link_in(fragment: Fragment) -> str:
 
 
 def image_in(fragment: Fragment) -> str:
+    if type(fragment) is Text:
+        return fragment.source.strip()
     node = _node(fragment)
     if node is None and "<img" in fragment.text:  # HTML inside JSON or XML
         node = Markup(fragment.text).node

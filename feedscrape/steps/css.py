@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from feedscrape.documents.fragment import Fragment, Text
-from feedscrape.documents.html import Element, Markup, Siblings, node_of, parse_piece
+from feedscrape.documents.html import HTML, Element, Markup, Siblings, node_of, parse_piece
 from feedscrape.documents.xml import XmlElement, XmlSource
 from feedscrape.errors import ConfigError
 from feedscrape.run import Run
@@ -36,12 +36,17 @@ class Selector:
         self._validate()
 
     def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
-        if isinstance(fragment, XmlSource) or (isinstance(fragment, XmlElement) and _has_structure(fragment)):
+        if isinstance(fragment, HTML):
+            nodes = self.nodes(fragment.node)
+        elif isinstance(fragment, XmlSource) or (
+            isinstance(fragment, XmlElement) and _has_structure(fragment)
+        ):
             return self.as_xpath(fragment, run)
-        nodes = self.nodes(node_of(fragment))
+        else:
+            nodes = self.nodes(node_of(fragment))
         if not nodes and self._scoped and isinstance(fragment, Siblings):
             nodes = self.nodes(fragment.first)
-        return [Element(node) for node in nodes] if self._suffix is None else self.values(nodes)
+        return list(map(Element, nodes)) if self._suffix is None else self.values(nodes)
 
     def values(self, nodes: list[Node]) -> list[Fragment]:
         if name := self._suffix:

@@ -42,7 +42,9 @@ class Above:
             before = (child for child in children[: days[0] if days else None] if child.is_element_node)
             leads = not any(_is_like(child, item) or child.css_first("a") for child in before)
             # A lone date may be the page's own.
-            self._dates_lead[parent.mem_id] = leads and (len(days) > 1 or node.tag == "dt" or _has_twin(parent))
+            self._dates_lead[parent.mem_id] = leads and (
+                len(days) > 1 or node.tag == "dt" or _has_twin(parent)
+            )
         return text if self._dates_lead[parent.mem_id] else ""
 
     def _day_in(self, node: Node) -> str:

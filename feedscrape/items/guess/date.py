@@ -45,7 +45,9 @@ class DateGuesser:
                 vague, vague_date = text, date
         if vague_date and vague_date.lacks_year:
             year = re.search(r"/((?:19|20)\d\d)[/-]\d\d?[/-]", href)
-            return self._in_year(vague_date, self._above.year(anchor) or (int(year[1]) if year else 0)) or vague
+            return (
+                self._in_year(vague_date, self._above.year(anchor) or (int(year[1]) if year else 0)) or vague
+            )
         in_address = re.search(_IN_ADDRESS, href) if "uploads/" not in href else None
         if in_address and not (vague_date and vague_date.precision < DAY_SECONDS):
             return "-".join(in_address.groups())
@@ -115,7 +117,9 @@ class DateGuesser:
 
     def _in_year(self, date: Written, year: int) -> str:
         days = with_year(date, year).days if year else {}
-        clock = f" {date.clock.hour:02}:{date.clock.minute:02} {date.clock.zone}".rstrip() if date.clock else ""
+        clock = (
+            f" {date.clock.hour:02}:{date.clock.minute:02} {date.clock.zone}".rstrip() if date.clock else ""
+        )
         if day := days.get(CERTAIN) or (usual_order(self._dates.language) == "YMD" and days.get("YMD")):
             return "{}-{:02}-{:02}".format(*day) + clock
         if days:  # the numbers stay in their order, for the page as a whole to settle

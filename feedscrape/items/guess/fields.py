@@ -4,16 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from feedscrape.config.places import DATE, DESCRIPTION, IMAGE, LINK, TITLE
+from feedscrape.config.places import DATE, DESCRIPTION, LINK, TITLE
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.fragment import Fragment, Text
-from feedscrape.documents.html import Element, Markup
+from feedscrape.documents.html import HTML, Element, Markup
 from feedscrape.documents.json import Json
 from feedscrape.documents.xml import XmlElement, local_name
 from feedscrape.items.guess.date import DateGuesser
 from feedscrape.items.guess.headline import Headline, find_headline
 from feedscrape.items.guess.record import path_of, value_at
-from feedscrape.items.pictures import first_picture
 from feedscrape.text import shorten
 
 
@@ -24,7 +23,7 @@ class Guesser:
         self._paths: dict[tuple[object, ...], Any] = {}
 
     def guess(self, place: str, item: Fragment) -> Sequence[Fragment]:
-        if isinstance(item, Element | Markup):
+        if isinstance(item, HTML):
             return self._in_html(place, item)
         if isinstance(item, XmlElement) and len(item.element):
             children = {local_name(child): child for child in reversed(item.element)}
@@ -39,8 +38,6 @@ class Guesser:
                 if isinstance(item.data, dict)
                 else self._in_text(place, item)
             )
-        if re.search(r"</[a-zA-Z]", item.text) and not isinstance(item, Text):  # HTML inside JSON or XML
-            return self._in_html(place, Markup(item.text))
         return self._in_text(place, item)
 
     def headline(self, item: Element | Markup) -> Headline:
@@ -49,22 +46,11 @@ class Guesser:
         return self._headlines[item]
 
     def _in_html(self, place: str, item: Element | Markup) -> Sequence[Fragment]:
-        if place == DESCRIPTION:
-            return (item,)
-        if place == IMAGE:
-            return (Text(first_picture(item.node, guessing=True)),)
-        if place not in (TITLE, LINK, DATE):
-            return ()
+        """The title, link or date."""
         title, href, _, _ = self.headline(item)
-        return (
-            Text(
-                self.date_guesser.guess(item, title, href)
-                if place == DATE
-                else title
-                if place == TITLE
-                else href
-            ),
-        )
+        if place == DATE:
+            return (Text(self.date_guesser.guess(item, title, href)),)
+        return (Text(title if place == TITLE else href),)
 
     def _in_record(self, place: str, record: Mapping[str, Any], item: Fragment) -> Sequence[Fragment]:
         if path := path_of(place, record):

@@ -1,7 +1,5 @@
 """Signs that a link or a text is about something other than the item itself."""
 
-import re
-
 from feedscrape.text import lazy_regex
 
 READ_MORE = lazy_regex(
@@ -36,4 +34,4 @@ SIDE_ADDRESS = lazy_regex(
 SIDE_NAME = lazy_regex(
     r"(?i)\b(?:tags?|categor\w+|cat|author|avatar|user\w*|share|social|comments?|byline|badge)\b"
 )
-TITLE_NAME = re.compile(r"(?i)(?<!sub)(?<!sub[-_])(?:title|titel|titre|titulo|headline|heading|subject)")
+TITLE_NAME = lazy_regex(r"(?i)(?<!sub)(?<!sub[-_])(?:title|titel|titre|titulo|headline|heading|subject)")
