@@ -14,7 +14,13 @@ CSS = (
     "Item date selector = time",
     "Item description selector = .summary",
 )
-XPATH = ("Item xpath = //article", "Item title xpath = h2/a", "Item link xpath = h2/a", "Item date xpath = time", "Item description xpath = div")
+XPATH = (
+    "Item xpath = //article",
+    "Item title xpath = h2/a",
+    "Item link xpath = h2/a",
+    "Item date xpath = time",
+    "Item description xpath = div",
+)
 REGEX = (
     "Item pattern = <article.*?</article>",
     "Item title pattern = <h2>(.*?)</h2>",
@@ -22,7 +28,13 @@ REGEX = (
     'Item date pattern = datetime="(.*?)"',
     'Item description pattern = <div class="summary">(.*?)</div>',
 )
-JQ = ("Item jq = .posts[]", "Item title jq = .title", "Item link jq = .url", "Item date jq = .date", "Item description jq = .body")
+JQ = (
+    "Item jq = .posts[]",
+    "Item title jq = .title",
+    "Item link jq = .url",
+    "Item date jq = .date",
+    "Item description jq = .body",
+)
 FOLLOWING = (*CSS[:4], "Get item description from link = 1", "Item description selector = article.text")
 FILTERS = (
     ("html", {"css": "h2 a"}), ("html", {"xpath": "//h2/a"}), ("html", "html2text"), ("html", "beautify"),
@@ -71,7 +83,13 @@ class Cases:
         return [[self.peers / "morss", "--mode", "html", "--items", "//article", *fields, *body, url]]
 
     def rss_bridge(self, urls, feed_format, *more):
-        common = ["action=display", "bridge=CssSelectorBridge", "url_selector=article.post", "limit=99999", *more]
+        common = [
+            "action=display",
+            "bridge=CssSelectorBridge",
+            "url_selector=article.post",
+            "limit=99999",
+            *more,
+        ]
         php = ["php", "-d", "memory_limit=-1", Path(self.bridge or "") / "index.php", f"format={feed_format}"]
         return self.bridge and [[*php, *common, "home_page=" + url.replace("&", "%26")] for url in urls]
 
@@ -79,7 +97,9 @@ class Cases:
         selectors = ["article.post", "h2 a", ".summary", "h2 a", "~", "time"]
         programs = {
             "feedscrape": self.ours(self.url(count), CSS, "--stdin", "-f", "json"),
-            "CSS2RSS": self.css2rss and count < 10_000 and [[self.peers / "python", self.css2rss, *selectors]],
+            "CSS2RSS": self.css2rss
+            and count < 10_000
+            and [[self.peers / "python", self.css2rss, *selectors]],
             "floor": [[*FLOOR, "json"]],
         }
         return Case(name, count, programs, ("html", count))
@@ -101,7 +121,11 @@ class Cases:
         yield self.piped(50_000, "50,000 items, stdin to json")
         yield self.fetched(50, "rss")
         same = self.url(50) + "&same=1"
-        yield Case("50 items, URL to rss, page unchanged", 50, {"feedscrape": self.ours(same, CSS, "-f", "rss"), "morss": self.morss(same)})
+        yield Case(
+            "50 items, URL to rss, page unchanged",
+            50,
+            {"feedscrape": self.ours(same, CSS, "-f", "rss"), "morss": self.morss(same)},
+        )
         yield self.fetched(500, "rss")
         yield self.fetched(5000, "atom")
         url = self.url(30)
@@ -115,7 +139,11 @@ class Cases:
         configs = [self.config(url, CSS, f"feeds/{number}.ini") for number, url in enumerate(urls)]
         outputs = [self.folder / f"public/{number}.xml" for number in range(200)]
         build = [[FEEDSCRAPE, "build", configs[0].parent, "--out", outputs[0].parent], ["cat", *outputs]]
-        yield Case("build of 200 feeds of 50 items", 50, {"feedscrape": build, "RSS-Bridge": self.rss_bridge(urls, "Atom")})
+        yield Case(
+            "build of 200 feeds of 50 items",
+            50,
+            {"feedscrape": build, "RSS-Bridge": self.rss_bridge(urls, "Atom")},
+        )
 
     def features(self, count):
         url = self.url(count)
@@ -124,7 +152,10 @@ class Cases:
             "XPath rules": ("html", XPATH),
             "regex rules": ("html", REGEX),
             "jq rules": ("api", JQ),
-            "jq rules with functions": ("api", (*JQ[:4], "Item description jq = .body | ascii_upcase")),
+            "jq rules with functions": (
+                "api",
+                (*JQ[:4], 'Item description jq = .body | split(" ")[:9] | join(" ")'),
+            ),
             "item selector alone": ("html", CSS[:1]),
             "German dates": ("german", CSS),
             "no config": ("html", ()),
@@ -134,10 +165,14 @@ class Cases:
             "calendar source": ("calendar", ()),
         }
         for name, (kind, rules) in sources.items():
-            command = self.ours(url, rules, "--stdin", "-f", "json", *(["--set", "Source type=csv"] * (kind == "table")))
+            command = self.ours(
+                url, rules, "--stdin", "-f", "json", *(["--set", "Source type=csv"] * (kind == "table"))
+            )
             yield Case(f"{name}, {count:,}", count, {"feedscrape": command}, (kind, count), first_run=True)
         config = self.config(url, CSS)
-        request = self.file(f"[System]\nDownloadUrlFile=/dev/stdin\n[ChannelParameters]\nConfigFile={config}\n")
+        request = self.file(
+            f"[System]\nDownloadUrlFile=/dev/stdin\n[ChannelParameters]\nConfigFile={config}\n"
+        )
         script = f"import sys, feedscrape as f; print(f.render(f.scrape({str(config)!r}, page=sys.stdin.read()), 'json'))"
         commands = {
             "Awasu plugin": (count, [FEEDSCRAPE.with_name("feedscrape-awasu"), request]),
@@ -159,4 +194,9 @@ class Cases:
                 "feedscrape": [[FEEDSCRAPE, "filter", "--trust", f"{name}: {option}" if option else name]],
                 "urlwatch": [[self.peers / "urlwatch", "--urls", jobs, *stores, "--test-filter", "1"]],
             }
-            yield Case(f"filter {name}, {count:,}", 0 if name in ("hexdump", "sha1sum") else count, programs, (kind, count))
+            yield Case(
+                f"filter {name}, {count:,}",
+                0 if name in ("hexdump", "sha1sum") else count,
+                programs,
+                (kind, count),
+            )

@@ -32,7 +32,12 @@ def posts(count):
     pick, words = random.Random(count).choices, WORDS.split()
     newest = datetime(2026, 6, 1, tzinfo=UTC)
     return [
-        Post(f"Story {n} " + " ".join(pick(words, k=6)), f"/article/story-{n}", newest - timedelta(hours=7 * n), " ".join(pick(words, k=62)))
+        Post(
+            f"Story {n} " + " ".join(pick(words, k=6)),
+            f"/article/story-{n}",
+            newest - timedelta(hours=7 * n),
+            " ".join(pick(words, k=62)),
+        )
         for n in range(count)
     ]
 
@@ -54,7 +59,9 @@ def german(count):
 
 
 def api(count):
-    records = [{"title": p.title, "url": p.path, "date": p.date.isoformat(), "body": p.text} for p in posts(count)]
+    records = [
+        {"title": p.title, "url": p.path, "date": p.date.isoformat(), "body": p.text} for p in posts(count)
+    ]
     return json.dumps({"posts": records})
 
 
@@ -68,12 +75,17 @@ def rss(count):
 
 
 def sitemap(count):
-    urls = "".join(f"<url><loc>https://town.example{p.path}</loc><lastmod>{p.date:%Y-%m-%d}</lastmod></url>" for p in posts(count))
+    urls = "".join(
+        f"<url><loc>https://town.example{p.path}</loc><lastmod>{p.date:%Y-%m-%d}</lastmod></url>"
+        for p in posts(count)
+    )
     return f'<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{urls}</urlset>'
 
 
 def table(count):
-    return "Title,Link,Date,Text\n" + "".join(f"{p.title},{p.path},{p.date:%Y-%m-%d},{p.text}\n" for p in posts(count))
+    return "Title,Link,Date,Text\n" + "".join(
+        f"{p.title},{p.path},{p.date:%Y-%m-%d},{p.text}\n" for p in posts(count)
+    )
 
 
 def calendar(count):
@@ -108,9 +120,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
         kind, query = url.path.split("/")[1], parse_qs(url.query)
         if kind == "article":
             time.sleep(ARTICLE_DELAY)
-        body = page(kind, int(query.get("count", [0])[0]), changing="same" not in query) if kind in KINDS else b""
+        body = (
+            page(kind, int(query.get("count", [0])[0]), changing="same" not in query)
+            if kind in KINDS
+            else b""
+        )
         self.send_response(200 if body else 404)
-        self.send_header("Content-Type", {"table": "text/csv", "api": "application/json"}.get(kind, "text/html") + "; charset=utf-8")
+        self.send_header(
+            "Content-Type",
+            {"table": "text/csv", "api": "application/json"}.get(kind, "text/html") + "; charset=utf-8",
+        )
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body)

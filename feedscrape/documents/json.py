@@ -4,25 +4,37 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element, Markup
 from feedscrape.errors import PageError
 
+_ENCODER, _DECODER = json.JSONEncoder(ensure_ascii=False), json.JSONDecoder(strict=False)
 _ESCAPES = r"(?i)(\\ud[89ab]..\\ud[c-f]..|\\\\)|\\ud[89a-f].."
 _PARSED_STRING = r"""JSON\.parse\(\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')"""
 
 
 class Json(Fragment):
+    following: Json | None = None  # the next value in the list that this one came from
+
     def __init__(self, raw: str) -> None:
         self.raw = raw
 
+    @staticmethod
+    def in_sequence(values: Iterable[Json]) -> list[Json]:
+        listed = list(values)
+        for value, following in pairwise(listed):
+            value.following = following
+        return listed
+
     @classmethod
     def of(cls, data: object) -> Json:
-        return cls(json.dumps(data, ensure_ascii=False).encode(errors="ignore").decode())
+        raw = _ENCODER.encode(data)
+        return cls(raw if raw.isascii() else raw.encode(errors="ignore").decode())
 
     @classmethod
     def mended(cls, raw: str) -> Json:
@@ -32,7 +44,7 @@ class Json(Fragment):
     @cached_property
     def data(self) -> Any:
         try:
-            return json.loads(self.raw, strict=False)
+            return _DECODER.decode(self.raw)
         except RecursionError:
             raise PageError("the JSON is nested too deeply") from None
         except ValueError as error:
@@ -44,7 +56,9 @@ class Json(Fragment):
 
     @property
     def source(self) -> str:
-        return str(self.data) if self.is_string else "" if self.raw == "null" else self.raw
+        if self.raw.startswith('"'):
+            return str(self.data) if "\\" in self.raw else self.raw[1:-1]
+        return "" if self.raw == "null" else self.raw
 
     def rewritten(self, source: str) -> Fragment:
         return (
@@ -59,9 +73,9 @@ class Json(Fragment):
         except ValueError:
             return Text(source)
 
-    def members(self) -> list[Fragment]:
+    def members(self) -> list[Json]:
         """An array's members, or else the value itself."""
-        return [Json.of(member) for member in self.data] if self.raw.startswith("[") else [self]
+        return Json.in_sequence(map(Json.of, self.data)) if self.raw.startswith("[") else [self]
 
 
 def markup_of(value: Fragment) -> str:

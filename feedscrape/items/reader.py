@@ -97,7 +97,7 @@ class Reader:
 
     def has_details(self, row: Row) -> bool:
         """Whether the row can have any value beyond the five that are guessed from HTML."""
-        return self._has_detail_rules or row.own is not None or not isinstance(row.fragment, Element)
+        return self._has_detail_rules or row.own is not None or not isinstance(row.fragment, HTML)
 
     @cached_property
     def _has_detail_rules(self) -> bool:

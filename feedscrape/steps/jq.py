@@ -13,6 +13,7 @@ from feedscrape.documents.json import Json, json_in
 from feedscrape.errors import ConfigError, PageError
 from feedscrape.run import Run
 from feedscrape.steps import jq_engine
+from feedscrape.steps.jq_engine import Answer
 from feedscrape.text import shorten
 
 if TYPE_CHECKING:
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 # A plain path ends by itself, so it can do without a child process.
 _PLAIN_PATH = r'(?:\.[A-Za-z_]\w*+|\.?"[^"\\]*"|\.(?!\.)|\[-?\d*(?::-?\d*)?\]|\["[^"\\]*"\]|//|[?|\s])++'
+
+_READ_AHEAD = 200
 
 _this_thread = threading.local()
 
@@ -34,6 +37,7 @@ class Query:
             cause = re.sub(r"^jq: error: | at <top-level>.*", "", str(error).splitlines()[0])
             raise ConfigError(f'"{query}" is not a valid jq query: {cause}') from None
         self.query, self._is_plain = query, bool(re.fullmatch(_PLAIN_PATH, query))
+        self._answers: dict[str, Answer] = {}
 
     def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
         """The results from the first piece of JSON that gives any."""
@@ -41,9 +45,7 @@ class Query:
         complaint = "there is no JSON here"
         for data in json_in(fragment):
             answer = (
-                jq_engine.evaluate(self.query, data.raw)
-                if self._is_plain
-                else _ask_child(self.query, data.raw, run)
+                jq_engine.evaluate(self.query, data.raw) if self._is_plain else self._from_child(data, run)
             )
             if isinstance(answer, list):
                 results, complaint = answer, ""
@@ -55,10 +57,21 @@ class Query:
                 complaint = f"jq says: {shorten(answer, 120)}"
         if complaint:
             run.complaints[run.doing] = complaint
-        return [Json(result) for result in results]
+        return Json.in_sequence(map(Json, results))
+
+    def _from_child(self, data: Json, run: Run) -> Answer:
+        """The next rows will want the same, so they share the round trip."""
+        if data.raw not in self._answers:
+            texts: list[str] = []
+            following: Json | None = data
+            while following and len(texts) < _READ_AHEAD:
+                texts.append(following.raw)
+                following = following.following
+            self._answers = dict(zip(texts, _ask_child(self.query, texts, run), strict=True))
+        return self._answers[data.raw]
 
 
-def _ask_child(query: str, text: str, run: Run) -> list[str] | str:
+def _ask_child(query: str, texts: list[str], run: Run) -> list[Answer]:
     if getattr(_this_thread, "run", None) is not run:
         from subprocess import DEVNULL, PIPE, Popen
 
@@ -68,9 +81,9 @@ def _ask_child(query: str, text: str, run: Run) -> list[str] | str:
         _this_thread.run, _this_thread.child = run, started
     child = _this_thread.child
     with suppress(OSError, ValueError):
-        print(json.dumps([query, text]), file=child.stdin, flush=True)
-        answer: list[str] | str = json.loads(child.stdout.readline())
-        return answer
+        print(json.dumps([query, texts]), file=child.stdin, flush=True)
+        answers: list[Answer] = json.loads(child.stdout.readline())
+        return answers
     if run.remaining > 0.1:
         raise PageError("the jq query ran out of memory; check it for an endless loop")
     raise run.overdue("the jq query", "check it for an endless loop")

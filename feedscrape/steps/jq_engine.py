@@ -16,14 +16,15 @@ import jq
 _SANDBOX = "def env: {}; def modulemeta: empty; def get_search_list: []; {} as $ENV | (%s\n) | tojson"
 _MEMORY_LIMIT = 2 << 30
 
+Answer = list[str] | str  # each result as JSON text, or else jq's error message
+
 
 @lru_cache(maxsize=256)
 def compiled(query: str) -> Any:
     return jq.compile(_SANDBOX % query)
 
 
-def evaluate(query: str, text: str) -> list[str] | str:
-    """Each result as JSON text, or else jq's error message."""
+def evaluate(query: str, text: str) -> Answer:
     try:
         results: list[str] = compiled(query).input_text(text).all()
     except ValueError as error:
@@ -41,7 +42,8 @@ def serve(seconds: float) -> None:
             if resource.getrlimit(resource.RLIMIT_AS)[1] == resource.RLIM_INFINITY:
                 resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_LIMIT, _MEMORY_LIMIT))
         for line in sys.stdin:
-            print(json.dumps(evaluate(*json.loads(line))), flush=True)
+            query, texts = json.loads(line)
+            print(json.dumps([evaluate(query, text) for text in texts]), flush=True)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,6 @@ class Guesser:
     def __init__(self, dates: DateReader) -> None:
         self._dates, self.date_guesser = dates, DateGuesser(dates)
         self._headlines: dict[Fragment, Headline] = {}
-        self._paths: dict[tuple[object, ...], Any] = {}
 
     def guess(self, place: str, item: Fragment) -> Sequence[Fragment]:
         if isinstance(item, HTML):
@@ -31,10 +30,10 @@ class Guesser:
                 **item.element.attrib,
                 **{n: c.text or c.get("href") or c.get("url") for n, c in children.items()},
             }
-            return self._in_record(place, record, item)
+            return self._in_record(place, record)
         if isinstance(item, Json) and not item.is_string:
             return (
-                self._in_record(place, item.data, item)
+                self._in_record(place, item.data)
                 if isinstance(item.data, dict)
                 else self._in_text(place, item)
             )
@@ -52,9 +51,11 @@ class Guesser:
             return (Text(self.date_guesser.guess(item, title, href)),)
         return (Text(title if place == TITLE else href),)
 
-    def _in_record(self, place: str, record: Mapping[str, Any], item: Fragment) -> Sequence[Fragment]:
+    def _in_record(self, place: str, record: Mapping[str, Any]) -> Sequence[Fragment]:
         if path := path_of(place, record):
             return Json.of(value_at(record, path)).members()
+        if place not in (TITLE, DESCRIPTION):
+            return ()
         members = {
             name: str(value)
             for name, value in record.items()
@@ -62,12 +63,10 @@ class Guesser:
         }
         if place == DESCRIPTION:
             return (Text("\n".join(f"{name}: {value}" for name, value in members.items())),)
-        if place == TITLE:
-            worded = (
-                value for value in members.values() if re.search(r"[^\W\d]{2}", value) and "://" not in value
-            )
-            return (Text(shorten(next(worded, " ".join(members.values())), 120)),)
-        return ()
+        worded = (
+            value for value in members.values() if re.search(r"[^\W\d]{2}", value) and "://" not in value
+        )
+        return (Text(shorten(next(worded, " ".join(members.values())), 120)),)
 
     def _in_text(self, place: str, item: Fragment) -> Sequence[Fragment]:
         text = item.text.strip()

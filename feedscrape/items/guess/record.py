@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from feedscrape.config.places import AUTHOR, CATEGORIES, DATE, DESCRIPTION, END_DATE, IMAGE, LINK, TITLE
@@ -55,9 +56,7 @@ def value_at(record: Any, path: KeyPath) -> Any:
 
 
 def _members(place: str, record: Mapping[str, Any], depth: int = 0) -> Iterator[tuple[KeyPath, Any]]:
-    keys = {squash(key): key for key in record}
-    named = [keys[name] for name in _NAMES.get(place, "").split() if name in keys]
-    named += [key for name, key in keys.items() if re.search(_ENDINGS.get(place, "(?!)"), name)]
+    named, wrappers = _likely_keys(place, tuple(record))
     for key in named:
         path: KeyPath = (key,)
         value = record[key]
@@ -68,9 +67,18 @@ def _members(place: str, record: Mapping[str, Any], depth: int = 0) -> Iterator[
             yield from (((*path, name), value[name]) for name in inner if name in value)
         else:
             yield path, value
-    for wrapper in _WRAPPERS if depth < 2 else ():
-        if isinstance(inside := record.get(keys.get(wrapper, "")), dict):
-            yield from (((keys[wrapper], *path), value) for path, value in _members(place, inside, depth + 1))
+    for key in wrappers if depth < 2 else ():
+        if isinstance(record[key], dict):
+            yield from (((key, *path), value) for path, value in _members(place, record[key], depth + 1))
+
+
+@lru_cache(maxsize=512)
+def _likely_keys(place: str, keys: tuple[str, ...]) -> tuple[list[str], list[str]]:
+    """Those that may hold the value, and those that may wrap the real record. Most rows share their keys."""
+    by_name = {squash(key): key for key in keys}
+    named = [by_name[name] for name in _NAMES.get(place, "").split() if name in by_name]
+    named += [key for name, key in by_name.items() if re.search(_ENDINGS.get(place, "(?!)"), name)]
+    return named, [by_name[name] for name in _WRAPPERS if name in by_name]
 
 
 def _suits(place: str, value: Any) -> bool:
