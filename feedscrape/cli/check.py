@@ -10,11 +10,10 @@ from feedscrape.cli.report import Findings, rules_table, text_report
 from feedscrape.cli.trace import Log
 from feedscrape.discover.weak_spots import unstable_ids, weak_spots
 from feedscrape.errors import FeedscrapeError
-from feedscrape.model import Page
 from feedscrape.pipeline.job import Job, each_source, perform
 from feedscrape.pipeline.listing import read_listing
 from feedscrape.pipeline.scrape import feed_of
-from feedscrape.pipeline.watch import differences, watch
+from feedscrape.pipeline.watch import preview
 
 _DESCRIPTION = """Show what each rule matched, the items, and any weak spots. The page is fetched twice,
 and the exit code is 1 if the IDs differ. No state is written.
@@ -59,13 +58,8 @@ def run(arguments: list[str]) -> int:
 def _examine(job: Job) -> Findings:
     pages = job.first_pages()
     if job.recipe.settings.watch:
-        previews = [
-            each
-            for source, page in pages.items()
-            if isinstance(page, Page)
-            for each in differences(job, source, page)
-        ]
-        return Findings(job.recipe, watch(job, pages), differences=previews)
+        feed, differences = preview(job, pages)
+        return Findings(job.recipe, feed, differences=differences)
     listings = each_source(job, pages, partial(read_listing, job))
     feed = feed_of(job, listings)
     rows, reader = [row for listing in listings for row in listing.rows], listings[0].reader

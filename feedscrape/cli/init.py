@@ -88,7 +88,7 @@ def _rules(keys: dict[str, str], rows: Sequence[Row]) -> Iterator[str]:
     for place, own in fields.items():
         sample, name = next((row[place] for row in rows[:50] if row[place]), ""), PLACES[place].name
         if sample:
-            yield f"; The {name} is {'' if own else 'found by itself, '}such as: {shorten(sample, 80)}"
+            yield f"; The {name}{'' if own else ' needs no rule'}, for example: {shorten(sample, 80)}"
         elif rows:
             yield f"; No {name} was found" + (
                 ", so each item keeps the time when it was first seen." if place == DATE else "."

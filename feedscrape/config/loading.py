@@ -11,7 +11,7 @@ from feedscrape.config.recipe import Recipe
 from feedscrape.documents.opening import decode_plain
 from feedscrape.errors import ConfigError, FeedscrapeError, did_you_mean
 from feedscrape.files import read_file
-from feedscrape.text import squash
+from feedscrape.text import legal, squash
 from feedscrape.urls import is_web
 
 _SECTIONS = ("config", "parameters", "debug")
@@ -37,7 +37,7 @@ def load(
     try:
         entries, defaults = _read(file, ()) if file else ({}, {})
         for key, value in overrides:
-            lines = (line.strip() for line in value.splitlines())
+            lines = (line.strip() for line in legal(value).splitlines())
             entries[require(key).id] = Entry("config", key, "\n".join(filter(None, lines)))
         entries = {key: entry for key, entry in entries.items() if entry.value}
         return Recipe(entries, defaults, parameters, file, trust=trust)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from urllib.parse import quote, quote_plus
 
 from feedscrape.errors import ConfigError, did_you_mean
-from feedscrape.text import escape, squash
+from feedscrape.text import escape, legal, squash
 from feedscrape.urls import SECRET_NAME
 
 _VARIABLE = "FEEDSCRAPE_PARAM_"
@@ -25,7 +25,7 @@ class Parameters:
                 advice = did_you_mean(name, defaults) or "; declare it under [Parameters]"
                 raise ConfigError(f'the config has no parameter "{name}"{advice}', key="--param")
         supplied = from_environment | {squash(name): value for name, value in given.items()}
-        self.values = {**defaults, **supplied}
+        self.values = {name: legal(value) for name, value in {**defaults, **supplied}.items()}
         self._unset = {name for name, value in defaults.items() if not value and name not in supplied}
         self.secrets = {
             value

@@ -102,6 +102,8 @@ def like_elements(spots: Sequence[Spot]) -> list[list[Spot]]:
                 (spot.path, name, spot.chrome),
                 (spot.tag, name, spot.chrome),
             )
+        if spot.tag == "tr":  # one table, split in parts that are wrapped differently
+            keys.append((spot.tag, spot.shape, sum(1 for _ in spot.node.iter()), spot.chrome))
         if spot.tag == "article":
             keys.append((spot.tag, spot.chrome))
         for key in keys:
@@ -134,7 +136,7 @@ def evidence(members: Sequence[Spot], content: int, site: str) -> dict[str, floa
         "linked": of_links(lambda href: href[0] != "#"),
         "title": sum(min(_title_length(spot), 40) for spot in sample) / 40 / len(sample),
         "heading": share(lambda spot: spot.headings or (spot.link and spot.link.in_heading)),
-        "dated": share(lambda spot: spot.dates),
+        "dated": share(lambda spot: spot.dates or spot.has_dated_neighbour),
         "size": log(1 + min(sizes[len(sizes) // 2], 300)),
         "share": min(sum(spot.text for spot in members if not spot.chrome) / content, 1),
         "chrome": share(lambda spot: spot.chrome),

@@ -34,23 +34,6 @@ class Spot:
     `path` stands for the tags above it, and `shape` has a bit for each tag among its children.
     """
 
-    __slots__ = (
-        *("chrome", "dates", "depth", "headings", "href", "images", "in_heading", "in_main", "link", "links"),
-        *(
-            "linked_text",
-            "node",
-            "own_text",
-            "parent",
-            "path",
-            "tag",
-            "text",
-            "weight",
-            "classes",
-            "is_chrome",
-        ),
-        *("shape", "titles"),
-    )
-
     def __init__(self, node: Node, tag: str, parent: Spot | None) -> None:
         attributes = node.attributes
         self.node, self.tag, self.parent = node, tag, parent
@@ -61,6 +44,7 @@ class Spot:
         self.dates, self.images, self.headings = int(tag == "time"), int(tag == "img"), int(tag in HEADINGS)
         self.link: Spot | None = None
         self.weight = 0.0
+        self.has_dated_neighbour = False
         href = (attributes.get("href") or "").strip() if tag == "a" else ""
         self.href = "" if href == "#" or href.startswith("javascript:") else href
         is_title = tag in HEADINGS or _is_title_name(self.classes)
@@ -108,7 +92,14 @@ def survey(root: Node) -> list[Spot]:
         stack += reversed(children)
     for spot in reversed(spots):
         _add_up(spot)
+    latest: dict[Spot | None, Spot] = {}
     for spot in spots[1:]:
+        if previous := latest.get(spot.parent):  # a heading with no wrapper has its date beside it
+            for heading, other in ((spot, previous), (previous, spot)):
+                heading.has_dated_neighbour |= (
+                    heading.tag in HEADINGS and other.dates == 1 and other.text < 80
+                )
+        latest[spot.parent] = spot
         # A wrapper named after the sidebar beside it is not itself a sidebar.
         is_chrome = spot.is_chrome and (
             spot.text < _MOST_OF_A_PAGE * spots[0].text or spot.tag in ("nav", "footer", "aside")

@@ -16,6 +16,7 @@ def extract_article(page: Fragment) -> list[Fragment]:
     for image in root.css("img"):
         image.attrs["src"] = source_of(image)
     try:
-        return [Markup(Document(legal(root.html or "")).summary(html_partial=True))]
+        # By default a short table or list is taken for clutter.
+        return [Markup(Document(legal(root.html or ""), min_text_length=0).summary(html_partial=True))]
     except Unparseable:
         return []

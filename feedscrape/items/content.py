@@ -100,6 +100,11 @@ class Sanitiser:
                 node.attrs["controls"] = ""
             else:
                 self._mend_source_set(node)
+        for fallback in root.css("noscript"):  # the sanitiser would show its markup as text
+            if fallback.css_first("img"):
+                fallback.unwrap()
+            else:
+                fallback.decompose(recursive=False)
         return root.inner_html or ""
 
     def _mend_source_set(self, node: Node) -> None:

@@ -63,22 +63,24 @@ def _still_holds(
     return bool(then and current and abs((then - current).total_seconds()) <= leeway)
 
 
-def date_by_first_sight(
-    rows: Sequence[Row], sightings: list[Sighting], now: datetime, *, is_kept: bool
-) -> None:
-    """Date the remaining rows. New ones step back a second each, so that readers keep the page's order."""
+def date_by_first_sight(rows: Sequence[Row], sightings: list[Sighting], now: datetime) -> list[Row]:
+    """Date the remaining rows, and return those dated just now.
+
+    New rows step back a second each, so that readers keep the page's order.
+    """
     latest = int(now.timestamp())
     rank = sum(sighting.first_seen is None for sighting in sightings)
     below: datetime | None = None
+    just_dated = []
     for index in reversed(range(len(rows))):
         row, first_seen = rows[index], sightings[index].first_seen
-        if first_seen is None and is_kept:
+        if first_seen is None:
             rank -= 1
             first_seen = min(max(latest - rank, int(below.timestamp()) + 1 if below else 0), latest)
             sightings[index] = sightings[index]._replace(first_seen=first_seen)
-        if row.date is None and first_seen is not None:
-            row.date = _moment(first_seen)
-        below = row.date or below
+            just_dated += [row] if row.date is None else []
+        below = row.date = row.date or _moment(first_seen)
+    return just_dated
 
 
 def _moment(seconds: int) -> datetime:

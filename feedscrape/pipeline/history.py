@@ -33,9 +33,11 @@ def remember(job: Job, rows: list[Row], *, followed: bool = True) -> list[Row]:
             sightings = [
                 date_by_page(row, seen, rule, run.now) for row, seen in zip(unique, sightings, strict=True)
             ]
-        date_by_first_sight(unique, sightings, run.now, is_kept=state.is_kept)
+        just_dated = date_by_first_sight(unique, sightings, run.now)
         state.record(sightings, known)
         state.prune(sources)
+    for row in () if state.is_kept else just_dated:  # a date that is not stored would drift
+        row.date = None
     if len(unique) == len(rows):
         return rows
     for row in rows:

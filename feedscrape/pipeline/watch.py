@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import UTC, datetime
 from difflib import unified_diff
+from functools import partial
 from typing import Any
 
 from feedscrape.config.places import FEED_TITLE, ITEM, LINK, SNIP, TITLE
@@ -27,20 +28,26 @@ Change = dict[str, Any]
 
 
 def watch(job: Job, pages: dict[str, Page | FeedscrapeError]) -> Feed:
-    watched = each_source(job, pages, lambda source, page: _watch(job, source, page))
-    items = [_item(reader, change) for reader, changes in watched for change in changes if change["shown"]]
-    items.sort(key=lambda item: item.date or job.run.now, reverse=True)
-    return describe(watched[0][0], tuple(items[: job.recipe.settings.max_items or None]), job.run.now)
+    feed, _ = _watch_all(job, pages)
+    if not job.state.is_kept:
+        job.run.warn("Watch changes: no state is being kept, so there is nothing to compare the page with")
+    return feed
 
 
-def differences(job: Job, source: str, page: Page) -> list[tuple[str, str]]:
-    """Each remembered difference, newest first, with what today's `Diff filter` makes of it."""
-    _, changes = _watch(job, source, page)
-    return [
-        (change["difference"], _filtered(job, change["difference"]))
-        for change in changes
-        if not change["first"]
-    ]
+def preview(job: Job, pages: dict[str, Page | FeedscrapeError]) -> tuple[Feed, list[tuple[str, str]]]:
+    """The feed, and each remembered difference with what today's `Diff filter` makes of it."""
+    feed, changes = _watch_all(job, pages)
+    differences = [change["difference"] for change in changes if not change["first"]]
+    return feed, [(difference, _filtered(job, difference)) for difference in differences]
+
+
+def _watch_all(job: Job, pages: dict[str, Page | FeedscrapeError]) -> tuple[Feed, list[Change]]:
+    watched = each_source(job, pages, partial(_watch, job))
+    changes = sorted((change for _, own in watched for change in own), key=lambda change: -change["time"])
+    items = [_item(change) for change in changes if change["shown"]]
+    return describe(
+        watched[0][0], tuple(items[: job.recipe.settings.max_items or None]), job.run.now
+    ), changes
 
 
 def _watch(job: Job, source: str, page: Page) -> tuple[Reader, list[Change]]:
@@ -60,8 +67,6 @@ def _watch(job: Job, source: str, page: Page) -> tuple[Reader, list[Change]]:
             if (state.note(note) or history) == history:  # or a parallel run has recorded this change
                 state.set_note(note, {"text": text, "changes": changes})
                 break
-    if not state.is_kept:
-        run.warn("Watch changes: no state is being kept, so this change will not be remembered")
     return reader, changes
 
 
@@ -139,7 +144,7 @@ def _bounded(changes: list[Change]) -> list[Change]:
     return bounded
 
 
-def _item(reader: Reader, change: Change) -> Item:
+def _item(change: Change) -> Item:
     lines = []
     for line in change["shown"].splitlines():
         tag = None if change["first"] else _MARKS.get(line[:1])

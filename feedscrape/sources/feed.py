@@ -107,8 +107,11 @@ def _xml_values(
 def _member(element: _Element, prefixes: dict[str, str]) -> tuple[str, Fragment]:
     """The element's name under the customary prefix, whichever the feed uses, and its value."""
     namespace, _, name = str(element.tag).rpartition("}")
-    if namespace and not any(mark in namespace for mark in _CORE):
-        name = next((prefix for mark, prefix in _MODULES.items() if mark in namespace), "other:") + name
+    is_core = not namespace or any(mark in namespace for mark in _CORE)
+    name = (
+        next((prefix for mark, prefix in _MODULES.items() if mark in namespace), "" if is_core else "other:")
+        + name
+    )
     xml = XmlElement(element, prefixes)
     if name == "link" and (href := element.get("href")):
         relation = element.get("rel", "alternate")

@@ -13,10 +13,13 @@ from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element, Markup, Siblings, node_of
 from feedscrape.documents.mirror import MIRROR
 from feedscrape.documents.xml import XmlElement, XmlSource
-from feedscrape.errors import ConfigError, PageError
+from feedscrape.errors import ConfigError, PageError, did_you_mean
 from feedscrape.run import Run
 
 _STRINGS = r"""("[^"]*"|'[^']*')"""
+_FUNCTIONS = """last position count id local-name namespace-uri name string concat starts-with contains
+    substring-before substring-after substring string-length normalize-space translate boolean not true false
+    lang number sum floor ceiling round text node comment processing-instruction and or div mod"""
 
 
 class XPath:
@@ -26,8 +29,16 @@ class XPath:
         self.path, self._as_text = path, as_text
         self._otherwise = XPath(otherwise, as_text=as_text) if otherwise else None
         self._compiled: dict[tuple[tuple[str, str], ...], etree.XPath] = {}
-        # A trial run finds unknown functions too. Prefixes are the document's, so any will do here.
-        prefixes = dict.fromkeys(re.findall(r"([A-Za-z_][\w.-]*):(?!:)", path), "urn:any")
+        bare = re.sub(_STRINGS, "''", path)
+        # lxml notices an unknown function only on a page that makes it call one.
+        for name in re.findall(r"(?<![\w:.-])([A-Za-z][\w.:-]*)\s*\(", bare.replace("::", " ")):
+            if name not in _FUNCTIONS.split():
+                raise ConfigError(
+                    f'XPath 1.0 has no function "{name}"{did_you_mean(name, _FUNCTIONS.split())}'
+                )
+        prefixes = dict.fromkeys(
+            re.findall(r"([A-Za-z_][\w.-]*):(?!:)", bare), "urn:any"
+        )  # the page's own, later
         try:
             etree.XPath(path, namespaces=prefixes)(etree.Element("any"))
         except (etree.XPathError, ValueError) as error:

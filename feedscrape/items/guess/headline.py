@@ -185,8 +185,8 @@ def _main_link(item: Node, title: str, dates: DateReader) -> Node | None:
 
 def _plain_title(item: Node, link: Node | None, dates: DateReader) -> str:
     """For an item with no heading, and no link that names it."""
-    if item.tag == "tr":
-        cells = [fold(text_of(cell)) for cell in item.iter() if cell.tag in ("td", "th")]
+    if item.tag in ("tr", "tbody", "table"):
+        cells = [fold(text_of(cell)) for cell in item.css("td, th")]
         worded = [cell for cell in cells if re.search(r"[^\W\d]", cell) and _is_title(cell, dates)]
         lines = [cell for cell in worded if len(cell) >= 12] or worded or cells
     else:

@@ -1,0 +1,159 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from support import NOW, scraped
+
+DATED = ("Item selector = li", "Item date selector = i")
+
+
+def page(*texts, lang="en"):
+    return f'<html lang="{lang}"><ul>' + "".join(
+        f"<li><a href=/{n}>N{n}</a> <i>{text}</i>" for n, text in enumerate(texts)
+    )
+
+
+def dates(*texts, lang="en", rules=(), **options):
+    items = scraped(page(*texts, lang=lang), *DATED, *rules, **options).items
+    return [
+        item.start and f"{item.date.astimezone(UTC):%Y-%m-%d %H:%M}".removesuffix(" 00:00") for item in items
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "expected"),
+    [
+        ("en", "2024-03-05T10:00:00+02:00", "2024-03-05 08:00"),
+        ("en", "20240305", "2024-03-05"),
+        ("en", "Tue, 05 Mar 2024 10:00:00 -0500", "2024-03-05 15:00"),
+        ("en", "Tue Mar 5 10:00:00 +0000 2024", "2024-03-05 10:00"),
+        ("en", "1700000000000", "2023-11-14 22:13"),
+        ("en", "Posted on the 3rd of March, 2014 by Admin", "2014-03-03"),
+        ("en", "Sept. 9, 2021 at 12:05 a.m. EDT", "2021-09-09 04:05"),
+        ("en", "October, 27 2014", "2014-10-27"),
+        ("en", "7:30 PM, July 4, 2025", "2025-07-04 19:30"),
+        ("en", "July 4, 2025 10:00-12:00", "2025-07-04 10:00"),
+        ("en", "05-Mar-24", "2024-03-05"),
+        ("en", "March 3-5, 2024", "2024-03-03"),
+        ("en", "30 Dec – 2 Jan 2025", "2024-12-30"),
+        ("en", "Dec 30", "2025-12-30"),
+        ("en", "Mar 16", "2026-03-16"),
+        ("en", "Feb 29", "2024-02-29"),
+        ("en", "an hour ago", "2026-03-15 11:00"),
+        ("en", "12 comments, 1 day, 2 hours ago", "2026-03-14 10:00"),
+        ("en", "Yesterday at 9:15 pm", "2026-03-14 21:15"),
+        ("en", "3d", "2026-03-12 12:00"),
+        ("en", "17 de marzo de 2024", "2024-03-17"),
+        ("en-GB", "03/04/2022", "2022-04-03"),
+        ("en-US", "03/04/2022", "2022-03-04"),
+        ("de", "03.04.2026, 14.30 Uhr", "2026-04-03 14:30"),
+        ("de-AT", "5. Jänner 2024", "2024-01-05"),
+        ("de", "vor 2 Tagen", "2026-03-13 12:00"),
+        ("fr", "le 1er aout 2023 à 14h30", "2023-08-01 14:30"),
+        ("fr", "il y a 3 heures", "2026-03-15 09:00"),
+        ("es", "hace 5 minutos", "2026-03-15 11:55"),
+        ("ru", "5 марта 2024 г., 10:00", "2024-03-05 10:00"),
+        ("ru", "2 часа назад", "2026-03-15 10:00"),
+        ("pl", "11 listopada 2023", "2023-11-11"),
+        ("hu", "2024. március 5.", "2024-03-05"),
+        ("tr", "5 Şubat 2024", "2024-02-05"),
+        ("vi", "5 tháng 11, 2024", "2024-11-05"),
+        ("th", "5 มีนาคม 2567", "2024-03-05"),
+        ("ar", "٥ مارس ٢٠٢٤", "2024-03-05"),
+        ("hi", "5 मार्च 2024", "2024-03-05"),
+        ("zh", "发表于2024年3月5日 下午3:20", "2024-03-05 15:20"),
+        ("zh", "3小时前", "2026-03-15 09:00"),
+        ("zh", "24/03/05", "2024-03-05"),
+        ("ja", "令和6年3月5日(火) 9時30分", "2024-03-05 09:30"),
+        ("ko", "2024. 3. 5. 오후 2:00", "2024-03-05 14:00"),
+        ("ko", "3일 전", "2026-03-12 12:00"),
+    ],
+)
+def test_a_date_is_read(lang, text, expected):
+    assert dates(text, lang=lang) == [expected]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12",
+        "2024",
+        "v2.1.3",
+        "2.1.13",
+        "v2024.3.5",
+        "5 min read",
+        "read in 5 minutes",
+        "10.0.0.1",
+        "$12.99",
+        "Buy now",
+        "May",
+        "31/31/2020",
+        "555-12-3456",
+        "2 may contain nuts",
+        "12345678901234567",
+    ],
+)
+def test_text_that_is_no_date_is_never_made_one(text):
+    assert dates(text) == [None]
+
+
+def test_daylight_saving_and_the_sites_own_abbreviation():
+    assert dates("2024-01-10 12:00", "2024-07-10 12:00", rules=["Time zone = europe/berlin"]) == [
+        "2024-01-10 11:00",
+        "2024-07-10 10:00",
+    ]
+    assert dates("2024-01-10 12:00 CST", rules=["Time zone = Asia/Shanghai"]) == ["2024-01-10 04:00"]
+
+
+def test_date_format_and_future_dates():
+    assert dates("am 05|März|24", lang="de", rules=["Date format = %d|%B|%y"]) == ["2024-03-05"]
+    assert dates("Jan 5", "in 2 days", rules=["Dates are = future"]) == ["2027-01-05", "2026-03-17 12:00"]
+
+
+def test_a_day_order_once_proven_is_remembered(tmp_path):
+    feed = scraped(page("03/04/2022"), *DATED)
+    assert feed.items[0].start is None and "Date order" in feed.warnings[0]
+    assert dates("03/04/2022", "25/03/2022", state=tmp_path) == ["2022-04-03", "2022-03-25"]
+    assert dates("03/04/2022", state=tmp_path) == ["2022-04-03"]
+
+
+def test_a_relative_date_stays_as_first_seen_while_the_site_rewords_it(tmp_path):
+    for hours, text in (
+        (0, "3 hours ago"),
+        (5, "8 hours ago"),
+        (50, "2 days ago"),
+        (200, "Mar 15"),
+        (9000, "March 15, 2026"),
+    ):
+        assert dates(text, state=tmp_path, hours=hours) == ["2026-03-15 09:00"]
+
+
+def test_an_inferred_year_stays_but_a_corrected_config_corrects_it(tmp_path):
+    assert (
+        dates("Jan 5 10:00", state=tmp_path)
+        == dates("Jan 5 10:00", state=tmp_path, hours=8760)
+        == ["2026-01-05 10:00"]
+    )
+    assert dates("Jan 5 10:00", state=tmp_path, hours=8761, rules=["Time zone = +02:00"]) == [
+        "2026-01-05 08:00"
+    ]
+
+
+def test_a_corrected_rule_corrects_a_relative_date(tmp_path):
+    row = "<li><a href=/a>A</a><i>1 hour ago</i><u>5 days ago</u>"
+    scraped(row, *DATED, state=tmp_path)
+    assert scraped(row, *DATED, "Item date selector = u", state=tmp_path).items[0].date == NOW - timedelta(
+        days=5
+    )
+
+
+def test_an_undated_row_is_never_older_than_the_one_below_nor_in_the_future(tmp_path):
+    items = scraped(page("", "", "2026-03-15T12:00:00Z", "", "2030-01-01"), *DATED, state=tmp_path).items
+    assert [item.date for item in items[:4]] == [NOW] * 4
+
+
+def test_a_date_before_1970_is_kept_out_of_feeds_but_still_sorts(tmp_path):
+    items = scraped(
+        page("1 May 1950", "2 May 1990", "3 May 1960"), *DATED, "Sort = date", state=tmp_path
+    ).items
+    assert [item.start.year for item in items] == [1990, 1960, 1950]
+    assert all(item.date > datetime(1970, 1, 1, tzinfo=UTC) for item in items)

@@ -1,0 +1,111 @@
+import pytest
+from support import scraped
+
+
+@pytest.mark.parametrize(
+    ("row", "title", "path"),
+    [
+        (
+            "<h5><a href=/category/x>World</a></h5><h2><a href=/a>The title</a> <small>new</small></h2>",
+            "The title",
+            "/a",
+        ),
+        ("<a href=/a><img src=p.jpg></a><h2>The title</h2><a href=/author/kim>Kim</a>", "The title", "/a"),
+        ("<h3>March 5, 2024</h3><p><a href=/a>The title</a></p>", "The title", "/a"),
+        ("<a href=/a><span>2024-03-05</span> <span>The title</span></a>", "The title", "/a"),
+        ("<a href=/a>2024-03-05 | The title</a>", "The title", "/a"),
+        (
+            "<a href=/a><div>News</div><div>The title of it</div><p>A teaser that goes on for longer.</p></a>",
+            "The title of it",
+            "/a",
+        ),
+        ("<b>The title</b> <a href=/a>Weiterlesen »</a>", "The title", "/a"),
+        ("<a href=/a#comments>120 comments</a> <a href=/a>Title</a>", "Title", "/a"),
+        ('<h3><a href=/a title="The whole title">The whole ...</a></h3>', "The whole title", "/a"),
+        ("<a class=post-title href=/a>The title</a><h2>A heading in the text</h2>", "The title", "/a"),
+        (
+            "<h2 id=v2>2.0 <a href=#v2>¶</a></h2><p>Fixes <a href=/bug/1>a bug</a> that was there for ages.</p>",
+            "2.0",
+            "/news/#v2",
+        ),
+        ('<a href=/a><img src=p.jpg alt="The title"></a>', "The title", "/a"),
+    ],
+)
+def test_title_and_link(row, title, path):
+    (item,) = scraped(f"<section>{row}</section>", "Item selector = section").items
+    assert (item.title, item.link) == (title, "https://town.example" + path)
+
+
+def test_a_table_row_whose_link_says_nothing():
+    page = "<table><tr><th>No.<th>Case<th>File<tr><td>17<td>Harbour Board v. Gull<td><a href=/17.pdf>PDF</a></table>"
+    assert [item.title for item in scraped(page, "Item selector = tr").items] == ["Harbour Board v. Gull"]
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (
+            "<li><a href=/a>A</a><time class=updated>2024-04-01</time><time class=published>2024-03-05</time>",
+            ["2024-03-05"],
+        ),
+        (
+            '<li><a href=/a>A</a><span class=age title="2024-03-05T10:00:00">2 years ago</span>',
+            ["2024-03-05"],
+        ),
+        (
+            "<li><div>05</div><div>Mar</div><div>2024</div><h2><a href=/a>A long enough title</a></h2>",
+            ["2024-03-05"],
+        ),
+        ("<li><a href=/2024/03/05/a>A</a>", ["2024-03-05"]),
+        (
+            "<li><a href=/a>Minutes of 3 May 2020 approved</a><p>We will meet again in the old hall on 9 June 2021 if the roof is mended.</p>",
+            [None],
+        ),
+        ("<li><a href=/a>Today in Berlin</a> 4 min read", [None]),
+        (
+            "<h2>2024</h2><ul><li>Mar 5 <a href=/a>A</a></ul><h2>2022</h2><ul><li>Dec 1 <a href=/b>B</a></ul>",
+            ["2024-03-05", "2022-12-01"],
+        ),
+        (
+            "<p>2024</p><ul><li><time>03-05</time><a href=/a>A</a><li><time>02-25</time><a href=/b>B</a></ul>",
+            ["2024-03-05", "2024-02-25"],
+        ),
+        (
+            "<h3>5 March 2024</h3><ul><li><a href=/a>A</a></ul><h3>4 March 2024</h3><ul><li><a href=/b>B</a></ul>",
+            ["2024-03-05", "2024-03-04"],
+        ),
+        ("<p>5 March 2024</p><ul><li><a href=/a>A</a><li><a href=/b>B</a></ul>", [None, None]),
+    ],
+)
+def test_date(page, expected):
+    assert [
+        item.start and f"{item.start:%Y-%m-%d}" for item in scraped(page, "Item selector = li").items
+    ] == expected
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<i>2024-03-0{0}</i><h2><a href=/{0}>T</a></h2><p>text</p>",
+        "<h2>T{0}</h2><i>2024-03-0{0}</i><p>text</p>",
+    ],
+)
+def test_dates_before_or_after_headings_go_with_the_right_item(row):
+    feed = scraped("".join(map(row.format, (3, 2, 1))), "Item selector = h2", "Item spans siblings = 1")
+    assert [item.start.day for item in feed.items] == [3, 2, 1]
+
+
+def test_the_feeds_own_fields_come_from_the_head():
+    head = '<html lang=de_AT><title>Hafen</title><meta name=description content=Neues><link rel="shortcut icon" href=/i.png>'
+    feed = scraped(head + "<li>A", "Item selector = li")
+    assert (feed.title, feed.description, feed.language, feed.image) == (
+        "Hafen",
+        "Neues",
+        "de-AT",
+        "https://town.example/i.png",
+    )
+
+
+def test_the_picture_is_not_an_avatar_or_a_tracker():
+    row = "<li><img src=/t.gif width=1 height=1><img class=avatar src=/kim.png><div style='background:url(/b.jpg)'>A</div>"
+    assert scraped(row, "Item selector = li").items[0].image == "https://town.example/b.jpg"

@@ -1,0 +1,124 @@
+"""Real readers, given exactly what `feedscrape setup` prints."""
+
+import json
+import os
+import re
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+
+import pytest
+from support import listing
+
+RSSGUARD_SETTINGS = """[main]
+update_on_start=false
+first_run=false
+[adblock]
+enabled=false
+[proxy]
+proxy_type=2
+[gui]
+use_tray_icon=false
+[feeds]
+feeds_update_on_startup=true
+feeds_update_on_startup_delay=1
+"""
+
+
+def sql(file, statement, *values):
+    with closing(sqlite3.connect(file)) as database, database:
+        return database.execute(statement, values).fetchall()
+
+
+def insert(file, table, **values):
+    """Only into the columns that this version's table has."""
+    columns = [name for _, name, *_ in sql(file, f"PRAGMA table_info({table})") if name in values]
+    marks = ", ".join("?" for _ in columns)
+    sql(file, f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks})", *map(values.get, columns))
+
+
+def run_rssguard(user, until):
+    """Runs it without a screen until its log says `until`, and gives the log."""
+    log, home = user.folder / "rssguard.log", str(user.folder)
+    environment = {"HOME": home, "XDG_RUNTIME_DIR": home, "QT_QPA_PLATFORM": "offscreen", "LC_ALL": "C.UTF-8"}
+    environment |= {"QTWEBENGINE_DISABLE_SANDBOX": "1", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
+    user.write("guard/config/config.ini", RSSGUARD_SETTINGS + user.rssguard_extra)
+    with open(log, "wb") as output:
+        command = ["rssguard", "--data", user.folder / "guard"]
+        with subprocess.Popen(
+            command, env=user.environment | environment, stdout=output, stderr=output, start_new_session=True
+        ) as guard:
+            give_up = time.monotonic() + 90
+            while (
+                until not in log.read_text(errors="replace")
+                and guard.poll() is None
+                and time.monotonic() < give_up
+            ):
+                time.sleep(0.1)
+            os.killpg(guard.pid, signal.SIGKILL)
+    assert until in (text := log.read_text(errors="replace")), text[-2000:]
+    return text
+
+
+@pytest.mark.skipif(not shutil.which("rssguard"), reason="RSS Guard is not installed")
+@pytest.mark.parametrize("as_script", [True, False], ids=["script source", "post-processing"])
+def test_rssguard_stores_each_item_once(user, as_script):
+    user.rssguard_extra = ""
+    version = re.search(
+        r"Starting RSS Guard ([\d.]+\d)", run_rssguard(user, "database backend should be ready")
+    )[1]
+    user.rssguard_extra = f"[main]\nfirst_run_{version}=false\n"
+    user.serve(
+        "<meta charset=utf-8><li><a href=/a>Café</a> <i>2 hours ago</i><li><a href=/b>B</a> 1 May 1950<li>No link"
+    )
+    config = user.config("Item selector = li", name="my feeds/café.ini")
+    script, url, post = re.findall(
+        r"(?m)^    (.*)", user.run("setup", "rssguard", config, "--reader-version", version)
+    )
+    database = user.folder / "guard/database/database.db"
+    options = {
+        "source_type": int(as_script),
+        "type": 3,
+        "encoding": "UTF-8",
+        "post_process": "" if as_script else post,
+    }
+    insert(database, "Accounts", id=1, ordr=0, type="std-rss", proxy_type=2)
+    feed = {
+        "id": 1,
+        "ordr": 0,
+        "title": "t",
+        "category": -1,
+        "update_type": 1,
+        "account_id": 1,
+        "custom_id": "1",
+    }
+    insert(database, "Feeds", **feed, source=script if as_script else url, custom_data=json.dumps(options))
+
+    run_rssguard(user, "Finished feed updates")
+    sql(database, "UPDATE Messages SET is_read = 1")
+    user.serve(listing("New") + user.site.pages["/news/"].replace("2 hours", "3 hours"))
+    run_rssguard(user, "Finished feed updates")
+    assert sorted(sql(database, "SELECT title, is_read FROM Messages")) == [
+        ("B", 1),
+        ("Café", 1),
+        ("New", 0),
+        ("No link", 1),
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("newsboat"), reason="Newsboat is not installed")
+@pytest.mark.parametrize("kind", ["exec", "filter"])
+def test_newsboat_stores_each_item_once(user, kind):
+    config = user.config("Item selector = li", name='my "feeds"/it\'s: café.ini')
+    urls = user.write("urls", re.search(rf'"{kind}:.*', user.run("setup", "newsboat", config))[0] + "\n")
+    cache = user.folder / "cache.db"
+    for names in (["A"], ["B", "A"]):
+        user.serve(listing(*names))
+        environment = user.environment | {"HOME": str(user.folder), "LC_ALL": "C.UTF-8"}
+        subprocess.run(
+            ["newsboat", "-u", urls, "-c", cache, "-x", "reload"], env=environment, check=True, timeout=60
+        )
+    assert sql(cache, "SELECT title FROM rss_item ORDER BY title") == [("A",), ("B",)]

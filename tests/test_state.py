@@ -1,0 +1,106 @@
+import sqlite3
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from conftest import SCRIPTS
+from support import NOW, ROOT, each, listing, scraped, titles
+
+RULE = "Item selector = li"
+
+
+def query(folder, statement):
+    with closing(sqlite3.connect(folder / "state.sqlite")) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_state_of_format_1_opens_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "state.sqlite")) as database:
+        database.executescript((ROOT / "tests/state-format-1.sql").read_text())
+    page = listing("A") + "<li><a href=/b>B</a> <i>9 hours ago</i><li><a href=/c>C</a> <i>03/04/2022</i>"
+    items = scraped(page, RULE, state=tmp_path, hours=6).items
+    assert [f"{item.date:%Y-%m-%d %H}" for item in items] == [
+        "2026-03-15 12",
+        "2026-03-15 09",
+        "2022-04-03 00",
+    ]
+    watched = scraped("<p>12 EUR</p>", "Watch changes = 1", state=tmp_path, hours=6).items
+    assert [item.date for item in watched[1:]] == [NOW]
+
+
+def test_state_from_a_newer_release_is_left_alone(tmp_path):
+    query(tmp_path, "PRAGMA user_version = 99")
+    assert "newer" in scraped(listing("A"), RULE, state=tmp_path).warnings[0]
+    assert query(tmp_path, "PRAGMA user_version") == [(99,)]
+
+
+def test_an_unchanged_page_gives_the_same_bytes_and_a_changed_one_does_not(user):
+    user.serve(listing("A"))
+    config = user.config(RULE, "Item author selector = u")
+    outputs = {(user.run(config), user.stderr) for _ in range(4)}
+    assert len(outputs) == 1 and "Item author" in user.stderr
+    assert titles(user.scrape(listing("B"), RULE)) == ["B"]
+
+
+def test_parallel_first_runs_agree(user):
+    user.serve(listing("A", "B"))
+    config = user.config(RULE)
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(lambda _: user.run(config), range(8)))) == 1
+
+
+def test_a_kill_at_any_moment_loses_nothing(user):
+    first = user.scrape(listing("Old"), RULE)
+    for attempt in range(8):
+        user.serve(listing("Old", *(f"N{attempt}x{number}" for number in range(1500))))
+        with subprocess.Popen(
+            [SCRIPTS / "feedscrape", user.folder / "site.ini"],
+            env=user.environment,
+            stdout=subprocess.DEVNULL,
+        ) as run:
+            time.sleep(0.12 + attempt * 0.04)
+            run.kill()
+    assert user.scrape(listing("Old"), RULE) == first
+    assert user.stderr == ""
+
+
+@pytest.mark.parametrize("start", [0, 4096])
+def test_a_damaged_file_is_set_aside(user, start):
+    first = user.scrape(listing("A"), RULE)
+    file = user.folder / "state/state.sqlite"
+    file.write_bytes(file.read_bytes()[:start].ljust(file.stat().st_size, b"x"))
+    second = user.items("site.ini")
+    assert each(second, "id") == each(first, "id") and "damaged" in user.stderr
+    assert file.with_suffix(".damaged").exists()
+    assert user.items("site.ini") == second and user.stderr == ""
+
+
+def test_a_folder_that_cannot_be_made_costs_a_warning_and_invents_no_date(user):
+    user.serve(listing("A"))
+    items = user.items(user.config(RULE), "--state-dir", user.write("file", "") / "below")
+    assert each(items, "date_published") == [None] and "--state-dir" in user.stderr
+
+
+def test_a_read_only_folder_still_gives_what_it_knows(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("state")
+    (old,) = scraped(listing("A"), RULE, state=folder).items
+    connect = sqlite3.connect  # root ignores permissions, so the file is opened as they would force
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda file, *a, **k: connect(f"file:{file}?mode=ro", *a, uri=True, **k)
+    )
+    feed = scraped(listing("B", "A"), RULE, state=folder, hours=1)
+    assert [item.date for item in feed.items] == [None, old.date] and "cannot keep state" in feed.warnings[0]
+
+
+def test_pruning_forgets_what_is_gone_and_never_what_is_there(tmp_path):
+    (kept, _) = scraped(listing("Kept", "Gone"), RULE, state=tmp_path).items
+    assert scraped(listing("Kept"), RULE, state=tmp_path, hours=24 * 1500).items == (kept,)
+    assert query(tmp_path, "SELECT label FROM items") == [("Kept",)]
+
+
+def test_check_writes_no_state(user):
+    user.serve(listing("A"))
+    user.run("check", user.config(RULE))
+    assert not (user.folder / "state").exists()

@@ -1,0 +1,44 @@
+import pytest
+from support import scraped
+
+import feedscrape
+
+WATCH = ("Watch changes = 1", "Page filter = css: p\nhtml2text")
+
+
+def test_each_change_is_an_item_and_a_change_back_is_a_new_one(tmp_path):
+    runs = [
+        scraped(f"<p>{price} &lt; 99</p><i>{n}</i>", *WATCH, state=tmp_path).items
+        for n, price in enumerate((10, 10, 12, 10))
+    ]
+    assert [len(items) for items in runs] == [1, 1, 2, 3]
+    assert runs[3][1:] == runs[2] and len({item.id for item in runs[3]}) == 3
+    assert runs[2][0].description == "<p><del>-10 &lt; 99</del><br>\n<ins>+12 &lt; 99</ins></p>"
+
+
+def test_a_filter_that_matches_nothing_is_an_error_and_no_change(tmp_path):
+    first = scraped("<p>10</p>", *WATCH, state=tmp_path).items
+    with pytest.raises(feedscrape.PageError, match="Page filter: css left nothing"):
+        scraped("<h1>Down for repairs</h1>", *WATCH, state=tmp_path)
+    assert scraped("<p>10</p>", *WATCH, state=tmp_path).items == first
+
+
+def test_a_change_that_the_diff_filter_empties_is_no_item(tmp_path):
+    counts = [
+        len(scraped(page, *WATCH, r"Diff filter = grep: ^\+", state=tmp_path).items)
+        for page in ("<p>a<p>b", "<p>a", "<p>a<p>c")
+    ]
+    assert counts == [1, 1, 2]
+
+
+def test_history_is_bounded(tmp_path):
+    for number in range(55):
+        items = scraped(f"<p>{number}", *WATCH, state=tmp_path, hours=number).items
+    assert len(items) == 50 and "+54" in items[0].description
+
+
+def test_check_previews_a_new_diff_filter_on_the_history(user):
+    for price in (10, 12):
+        user.scrape(f"<p>{price} EUR</p>", "Watch changes = 1")
+    report = user.run("check", "site.ini", "--set", "Diff filter=re.sub {pattern: EUR, repl: euros}")
+    assert "-10 EUR" in report and "+12 euros" in report
