@@ -52,6 +52,11 @@ class Run:
         return max(self.deadline - time.monotonic(), 0.001)
 
     @property
+    def is_over(self) -> bool:
+        """With a little give, as timers that were set to the deadline fire a moment early."""
+        return self.remaining < 0.05
+
+    @property
     def spare(self) -> float:
         """Seconds left for optional downloads, after which there is still time to write the feed."""
         return self.remaining - min(self.timeout * 0.2, 3)

@@ -4,57 +4,66 @@ import os
 import signal
 import subprocess
 import sys
-import tempfile
-import threading
 from contextlib import suppress
+from tempfile import TemporaryFile
+from typing import IO
 
 from feedscrape.errors import PageError
-from feedscrape.files import read_stream
+from feedscrape.files import too_large
+from feedscrape.model import MAX_PAGE_BYTES
 from feedscrape.run import Run
 from feedscrape.text import shorten
+
+_POLL_SECONDS = 0.02
 
 
 def run_command(command: str, run: Run, stdin: bytes = b"", folder: str | None = None) -> bytes:
     job = {"JOB_NAME": run.name, "JOB_LOCATION": run.location}
     environment = {f"{tool}_{name}": job[name] for tool in ("FEEDSCRAPE", "URLWATCH") for name in job}
-    # Files stand in for two of the three pipes, so that one capped read cannot deadlock.
-    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+    # Files, because a pipe stays open for as long as anything that the command started.
+    with TemporaryFile() as source, TemporaryFile() as output, TemporaryFile() as errors:
         source.write(stdin)
         source.seek(0)
-        with subprocess.Popen(
+        process = subprocess.Popen(
             command,
             shell=True,
             stdin=source,
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=errors,
             cwd=folder,
             env=os.environ | environment,
             start_new_session=True,
-        ) as process:
-            timer = threading.Timer(run.remaining, _kill, [process])
-            timer.daemon = True
-            timer.start()
-            try:
-                output = read_stream(process.stdout)  # type: ignore[arg-type]
-                process.wait()
-            except PageError:
-                _kill(process)
-                raise
-            finally:
-                timer.cancel()
-        if run.remaining <= 0.001:
-            raise run.overdue("the command")
+        )
+        try:
+            _wait(process, run, output, errors)
+        finally:
+            _kill(process)
+        output.seek(0)
+        errors.seek(0)
         if process.returncode:
-            errors.seek(0)
             said = shorten(errors.read(4000).decode(errors="replace"), 200)
             raise PageError(f"the command ended with exit code {process.returncode}: {said or 'no message'}")
-    return output
+        return output.read()
+
+
+def _wait(process: "subprocess.Popen[bytes]", run: Run, *outputs: IO[bytes]) -> None:
+    while process.returncode is None:
+        if run.is_over:
+            raise run.overdue("the command")
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(_POLL_SECONDS)
+        if any(os.fstat(output.fileno()).st_size > MAX_PAGE_BYTES for output in outputs):
+            raise too_large()
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
-    """End the shell and whatever it started."""
+    """End the shell, if it still runs, and whatever it started."""
+    if process.returncode is not None:
+        return
     with suppress(OSError):
         if sys.platform == "win32":
             subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         else:
             os.killpg(process.pid, signal.SIGKILL)
+    process.kill()
+    process.wait()

@@ -121,7 +121,7 @@ def _judged(query: str, records: list[Record], scope: Fragment, is_html: bool) -
 
 def _usual_path(place: str, sample: Sequence[Record]) -> KeyPath | None:
     paths = Counter(filter(None, (path_of(place, record) for record in sample)))
-    return next((path for path, count in paths.most_common(1) if 2 * count > len(sample)), None)
+    return next((path for path, count in paths.most_common(1) if 2 * count >= len(sample)), None)
 
 
 def _text_at(record: Record, path: KeyPath) -> str:

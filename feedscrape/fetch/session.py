@@ -115,7 +115,7 @@ class Session:
                 url = _parse(ask.url)
                 failure, may_help = failures.of_exception(error, url, proxied=bool(self._wire.proxy_for(url)))
                 least = 0 if may_help else None
-                if self._run.remaining < 0.05:
+                if self._run.is_over:
                     failure = self._run.overdue(f"the download of {ask.url}")
             if least is None or not waits or (wait := max(waits.pop(0), least)) > self._run.spare:
                 raise failure

@@ -76,7 +76,7 @@ class Wire:
                 if partial:
                     break
                 raise too_large(limit)
-            if self._run.remaining <= 0.001:
+            if self._run.is_over:
                 raise self._run.overdue(f"the download of {response.url}")
         encoding = response.headers.get("content-encoding", "").strip().lower()
         if partial and (len(data) > limit or encoding in ("br", "zstd")):

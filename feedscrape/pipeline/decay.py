@@ -94,12 +94,12 @@ def _look_like_items(rows: Sequence[Row]) -> bool:
 
 
 def _nothing_matched(extraction: Extraction) -> PageError:
-    from feedscrape.discover.hints import explain_no_match
+    from feedscrape.discover.hints import explain_no_match, page_hint
 
     if extraction.dry:
         return explain_no_match(*extraction.dry, extraction.reader)
-    filter_key = "Page filter" if extraction.reader.recipe.settings.page_filter else ""
-    return PageError('the source has no items; if that is normal, set "Allow empty = 1"', key=filter_key)
+    cause = page_hint(extraction.reader) or 'if that is normal, set "Allow empty = 1"'
+    return PageError(f"the source has no items; {cause}")
 
 
 def _failure(job: Job, reader: Reader, error: PageError) -> PageError:

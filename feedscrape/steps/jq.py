@@ -84,7 +84,7 @@ def _ask_child(query: str, texts: list[str], run: Run) -> list[Answer]:
         print(json.dumps([query, texts]), file=child.stdin, flush=True)
         answers: list[Answer] = json.loads(child.stdout.readline())
         return answers
-    if run.remaining > 0.1:
+    if not run.is_over:
         raise PageError("the jq query ran out of memory; check it for an endless loop")
     raise run.overdue("the jq query", "check it for an endless loop")
 
