@@ -35,6 +35,7 @@ class Page(NamedTuple):
     url: str
     body: bytes
     content_type: str = ""
+    next_url: str = ""  # from a Link header
     from_stranger: bool = False  # handed over by a reader, which got it from the web
 
 

@@ -100,11 +100,7 @@ class Run:
 
     @staticmethod
     def _side_by_side(
-        work: Callable[[Job], T],
-        jobs: Sequence[Job],
-        threads: int,
-        seconds: float,
-        chores: list[Callable[[], object]],
+        work: Callable[[Job], T], jobs: Sequence[Job], threads: int, seconds: float, chores: list[Callable[[], object]]
     ) -> Iterator[tuple[Job, T | FeedscrapeError]]:
         until = time.monotonic() + seconds
         pending = iter(jobs)

@@ -11,18 +11,26 @@ LINK_SCHEMES = frozenset(
 )
 
 # The published lists also drop `id`, `uid` or `keyword`, which on many sites name the item.
+# Names that are sometimes real, such as `sid` and `ref`, go only with a value that shows them not to be.
 _VOLATILE_PARAMETER = r"""(?ix)
-    (?: (?:utm|mtm|pk|itm|hsa|ns|at|oly|vero|mc|wt)[_.][^=]* | _ga | _gl | _hs(?:enc|mi) | __cf_chl[^=]*
-      | (?:fb|g|d|ms|tw|tt|y|ys)cli?k?id | [gw]braid | gad_[^=]* | srsltid | igsh(?:id)? | mkt_tok | xtor
-      | spm | scm | [ns]?cmp(?:id)? | [ino]cid | intcmp | s_cid | trk | tracking_?id | ref_(?:src|url)? | _
+    (?: (?:utm|mtm|itm|hsa|oly|vero|gad)_[^=]* | _ga | _gl | _hs(?:enc|mi) | __cf_chl[^=]* | wt[._]mc[^=]*
+      | (?:pk|at|ns)_(?:campaign|medium|source|kwd|keyword|content|cid|vid|mchannel|custom\d|link\w+)
+      | (?:fb|g|d|ms|tw|tt|y|ys)cli?k?id | [gw]braid | srsltid | igsh(?:id)? | mkt_tok | mc_[ce]id | xtor
+      | spm | scm | [ns]?cmpid | [ino]cid | intcmp | s_cid | trk | ref_(?:src|url)? | _ | _(?:pos|sid|ss|fid)
       | (?:php|j|asp)sess(?:ion)?id[^=]* | cfid | cftoken | oscsid | zenid | csrf[^=]* | _wpnonce
-      | sess(?:ion)?_?(?:token|key) | cache_?bust(?:er)? | nocache | _pos | _sid | _ss | _fid
+      | sess(?:ion)?_?(?:token|key) | cache_?bust(?:er)? | nocache
     ) (?:=.*)?
-  | (?:s|sid|sess|session|sess(?:ion)?[_-]id|sessionid|sessid) = (?=[a-z_-]*\d)[\w-]{12,}
-  | (?:sessionid|sessid) = .*
-  | (?:ref|referr?er|source) = \D*
+  | sess(?:ion)?[_-]?id = (?!\d{1,6}$) .*
+  | (?:sid|sess|session) = (?=.*\d) (?=.*[a-z]) (?: [a-z\d]{8,} | [a-f\d-]{36} )
+  | s = [a-f\d]{32}
+  | (?:ref|referr?er|source|src|from|via) =
+    (?: rss|feed|home|front|index|nav|menu|header|footer|sidebar|list|featured|latest|related|trending|popular
+      | widget|banner|search|share|e?mail|newsletter|social|twitter|facebook|linkedin|reddit ) [\w-]*
 """
 _SESSION_IN_PATH = r"(?i);(?:jsessionid|phpsessid|sid)=[^/?#;]*|/\(S\([a-z0-9]+\)\)"
+_SECRET_PARAMETER = r"""(?ix) ( [?&] (?: (?:api|app|access|auth|client|private|secret)?[_-]?(?:token|secret)
+    | (?:api|app|access|auth|private|secret)[_-]?key | passw(?:or)?d | pwd | signature | (?:key|auth)(?==[^&]{20}) ) = )
+    [^&\s\#]+"""
 SECRET_NAME = r"(?i:[\w-]*(?:key|token|secret|passw(?:or)?d|pwd|auth|authorization|signature|cookie))"
 
 
@@ -82,7 +90,8 @@ def canonical(url: str, ignored: Collection[str] = ()) -> str:
     url, _, query = url.partition("?")
     if is_web(url):
         site, _, path = url.partition("://")[2].partition("/")
-        url = f"{site.lower().removeprefix('www.')}/{unquote(path, errors='backslashreplace')}".rstrip("/")
+        site = site.lower().removeprefix("www.").removesuffix(":443").removesuffix(":80")
+        url = f"{site}/{unquote(path, errors='backslashreplace')}".rstrip("/")
     if query and (kept := _lasting(query, ignored)):
         url += "?" + kept
     if fragment and "#" not in ignored and (kept := _lasting(fragment, ignored)):
@@ -93,11 +102,7 @@ def canonical(url: str, ignored: Collection[str] = ()) -> str:
 def _lasting(query: str, ignored: Collection[str]) -> str:
     pairs = (unquote(pair.replace("+", " "), errors="backslashreplace") for pair in query.split("&") if pair)
     return "&".join(
-        sorted(
-            p
-            for p in pairs
-            if p.partition("=")[0] not in ignored and not re.fullmatch(_VOLATILE_PARAMETER, p)
-        )
+        sorted(p for p in pairs if p.partition("=")[0] not in ignored and not re.fullmatch(_VOLATILE_PARAMETER, p))
     )
 
 
@@ -116,4 +121,4 @@ def hide_secrets(message: str, secrets: Iterable[str]) -> str:
             message = re.sub(pattern, "***", message)
     if "@" in message:
         message = re.sub(r"(?<=://)[^/@\s]+@", "***@", message)
-    return re.sub(rf"([?&]{SECRET_NAME}=)[^&\s#]{{8,}}", r"\1***", message) if "=" in message else message
+    return re.sub(_SECRET_PARAMETER, r"\1***", message) if "=" in message else message

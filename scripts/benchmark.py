@@ -42,16 +42,10 @@ def run_once(case, commands, folder):
         shutil.rmtree(state, ignore_errors=True)
     (folder / "in").write_bytes(page(*case.stdin) if case.stdin else b"")
     environment = (
-        os.environ
-        | PEER_SETTINGS
-        | {"FEEDSCRAPE_STATE_DIR": str(state), "NO_PROXY": "*", "HOME": str(folder)}
+        os.environ | PEER_SETTINGS | {"FEEDSCRAPE_STATE_DIR": str(state), "NO_PROXY": "*", "HOME": str(folder)}
     )
     seconds = megabytes = 0
-    with (
-        open(folder / "in", "rb") as source,
-        open(folder / "out", "wb") as out,
-        open(folder / "err", "wb") as err,
-    ):
+    with open(folder / "in", "rb") as source, open(folder / "out", "wb") as out, open(folder / "err", "wb") as err:
         for command in commands:
             # GNU time starts the command from a small process, so that this one's memory is not counted.
             timed = ["time", "-f", "%M", "-o", folder / "memory", *command]
@@ -75,16 +69,12 @@ def measure(case, folder, rounds):
         for name, commands in programs.items():
             if turn <= 3 or sum(seconds for seconds, _ in results[name]) < SECONDS_PER_PROGRAM:
                 results[name].append(run_once(case, commands, folder))
-    return {
-        name: (median(s for s, _ in runs[1:]), max(mb for _, mb in runs)) for name, runs in results.items()
-    }
+    return {name: (median(s for s, _ in runs[1:]), max(mb for _, mb in runs)) for name, runs in results.items()}
 
 
 def row(case, results):
     ours, megabytes = results.pop("feedscrape")
-    others = [
-        f"{name} {seconds * 1000:,.0f} ms ({seconds / ours:.2f}x)" for name, (seconds, _) in results.items()
-    ]
+    others = [f"{name} {seconds * 1000:,.0f} ms ({seconds / ours:.2f}x)" for name, (seconds, _) in results.items()]
     return f"| {case.name} | {ours * 1000:,.0f} ms | {megabytes:.0f} MB | {'; '.join(others)} |"
 
 

@@ -83,13 +83,7 @@ class Cases:
         return [[self.peers / "morss", "--mode", "html", "--items", "//article", *fields, *body, url]]
 
     def rss_bridge(self, urls, feed_format, *more):
-        common = [
-            "action=display",
-            "bridge=CssSelectorBridge",
-            "url_selector=article.post",
-            "limit=99999",
-            *more,
-        ]
+        common = ["action=display", "bridge=CssSelectorBridge", "url_selector=article.post", "limit=99999", *more]
         php = ["php", "-d", "memory_limit=-1", Path(self.bridge or "") / "index.php", f"format={feed_format}"]
         return self.bridge and [[*php, *common, "home_page=" + url.replace("&", "%26")] for url in urls]
 
@@ -97,9 +91,7 @@ class Cases:
         selectors = ["article.post", "h2 a", ".summary", "h2 a", "~", "time"]
         programs = {
             "feedscrape": self.ours(self.url(count), CSS, "--stdin", "-f", "json"),
-            "CSS2RSS": self.css2rss
-            and count < 10_000
-            and [[self.peers / "python", self.css2rss, *selectors]],
+            "CSS2RSS": self.css2rss and count < 10_000 and [[self.peers / "python", self.css2rss, *selectors]],
             "floor": [[*FLOOR, "json"]],
         }
         return Case(name, count, programs, ("html", count))
@@ -140,9 +132,7 @@ class Cases:
         outputs = [self.folder / f"public/{number}.xml" for number in range(200)]
         build = [[FEEDSCRAPE, "build", configs[0].parent, "--out", outputs[0].parent], ["cat", *outputs]]
         yield Case(
-            "build of 200 feeds of 50 items",
-            50,
-            {"feedscrape": build, "RSS-Bridge": self.rss_bridge(urls, "Atom")},
+            "build of 200 feeds of 50 items", 50, {"feedscrape": build, "RSS-Bridge": self.rss_bridge(urls, "Atom")}
         )
 
     def features(self, count):
@@ -152,10 +142,7 @@ class Cases:
             "XPath rules": ("html", XPATH),
             "regex rules": ("html", REGEX),
             "jq rules": ("api", JQ),
-            "jq rules with functions": (
-                "api",
-                (*JQ[:4], 'Item description jq = .body | split(" ")[:9] | join(" ")'),
-            ),
+            "jq rules with functions": ("api", (*JQ[:4], 'Item description jq = .body | split(" ")[:9] | join(" ")')),
             "item selector alone": ("html", CSS[:1]),
             "German dates": ("german", CSS),
             "no config": ("html", ()),
@@ -170,10 +157,10 @@ class Cases:
             )
             yield Case(f"{name}, {count:,}", count, {"feedscrape": command}, (kind, count), first_run=True)
         config = self.config(url, CSS)
-        request = self.file(
-            f"[System]\nDownloadUrlFile=/dev/stdin\n[ChannelParameters]\nConfigFile={config}\n"
+        request = self.file(f"[System]\nDownloadUrlFile=/dev/stdin\n[ChannelParameters]\nConfigFile={config}\n")
+        script = (
+            f"import sys, feedscrape as f; print(f.render(f.scrape({str(config)!r}, page=sys.stdin.read()), 'json'))"
         )
-        script = f"import sys, feedscrape as f; print(f.render(f.scrape({str(config)!r}, page=sys.stdin.read()), 'json'))"
         commands = {
             "Awasu plugin": (count, [FEEDSCRAPE.with_name("feedscrape-awasu"), request]),
             "Python API": (count, [sys.executable, "-c", script]),
@@ -195,8 +182,5 @@ class Cases:
                 "urlwatch": [[self.peers / "urlwatch", "--urls", jobs, *stores, "--test-filter", "1"]],
             }
             yield Case(
-                f"filter {name}, {count:,}",
-                0 if name in ("hexdump", "sha1sum") else count,
-                programs,
-                (kind, count),
+                f"filter {name}, {count:,}", 0 if name in ("hexdump", "sha1sum") else count, programs, (kind, count)
             )

@@ -59,9 +59,7 @@ def german(count):
 
 
 def api(count):
-    records = [
-        {"title": p.title, "url": p.path, "date": p.date.isoformat(), "body": p.text} for p in posts(count)
-    ]
+    records = [{"title": p.title, "url": p.path, "date": p.date.isoformat(), "body": p.text} for p in posts(count)]
     return json.dumps({"posts": records})
 
 
@@ -76,16 +74,13 @@ def rss(count):
 
 def sitemap(count):
     urls = "".join(
-        f"<url><loc>https://town.example{p.path}</loc><lastmod>{p.date:%Y-%m-%d}</lastmod></url>"
-        for p in posts(count)
+        f"<url><loc>https://town.example{p.path}</loc><lastmod>{p.date:%Y-%m-%d}</lastmod></url>" for p in posts(count)
     )
     return f'<?xml version="1.0"?><urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{urls}</urlset>'
 
 
 def table(count):
-    return "Title,Link,Date,Text\n" + "".join(
-        f"{p.title},{p.path},{p.date:%Y-%m-%d},{p.text}\n" for p in posts(count)
-    )
+    return "Title,Link,Date,Text\n" + "".join(f"{p.title},{p.path},{p.date:%Y-%m-%d},{p.text}\n" for p in posts(count))
 
 
 def calendar(count):
@@ -120,15 +115,10 @@ class Handler(http.server.BaseHTTPRequestHandler):
         kind, query = url.path.split("/")[1], parse_qs(url.query)
         if kind == "article":
             time.sleep(ARTICLE_DELAY)
-        body = (
-            page(kind, int(query.get("count", [0])[0]), changing="same" not in query)
-            if kind in KINDS
-            else b""
-        )
+        body = page(kind, int(query.get("count", [0])[0]), changing="same" not in query) if kind in KINDS else b""
         self.send_response(200 if body else 404)
         self.send_header(
-            "Content-Type",
-            {"table": "text/csv", "api": "application/json"}.get(kind, "text/html") + "; charset=utf-8",
+            "Content-Type", {"table": "text/csv", "api": "application/json"}.get(kind, "text/html") + "; charset=utf-8"
         )
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

@@ -18,9 +18,7 @@ class User:
 
     def __init__(self, folder, site):
         self.folder, self.site, self.url = folder, site, site.url + "/news/"
-        self.environment = {
-            name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")
-        }
+        self.environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
         self.environment |= {
             "FEEDSCRAPE_STATE_DIR": str(folder / "state"),
             "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}",

@@ -40,9 +40,7 @@ class Site(http.server.ThreadingHTTPServer):
         pass
 
     def serve_folder(self, folder):
-        self.pages |= {
-            f"/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in folder.rglob("*.*")
-        }
+        self.pages |= {f"/{file.relative_to(folder).as_posix()}": file.read_bytes() for file in folder.rglob("*.*")}
 
     @property
     def paths(self):
@@ -63,9 +61,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        self.server.requests.append(
-            request := Request(self.command, self.path, self.headers, body, self.wfile)
-        )
+        self.server.requests.append(request := Request(self.command, self.path, self.headers, body, self.wfile))
         pages = self.server.pages
         page = pages.get(self.path, pages.get(self.path.partition("?")[0], Reply("gone", 404)))
         with contextlib.suppress(ConnectionError):

@@ -12,14 +12,13 @@ LAYOUTS = {
     "table": '<table><tr><td>{day} Mar 2024<td>{name}<td><a href="/p/{slug}">Details</a></table>',
     "definitions": '<dt>{day} March 2024</dt><dd><a href="/p/{slug}">{name}</a></dd>',
     "loose": '<h3>{name}</h3><p>2024-03-{day}</p><a href="/p/{slug}">Read more</a>',
+    "lines": '2024-03-{day} <a href="/p/{slug}">{name}</a><br>',
     "changelog": "<h2>{name}</h2><p>2024-03-{day}</p><ul><li>Fixed something.</ul>",
 }
 
 
 def page(row, names=NAMES):
-    rows = "".join(
-        row.format(name=name, slug=name.lower().replace(" ", "-"), day=len(name)) for name in names
-    )
+    rows = "".join(row.format(name=name, slug=name.lower().replace(" ", "-"), day=len(name)) for name in names)
     side = f"<aside>{listing('Popular-a-story-from-long-ago', 'Popular-another-old-story')}</aside>"
     return f"<title>Town</title><body><div>{MENU}</div><div id=news>{rows}</div>{side}<footer>{MENU}</footer>"
 
@@ -32,10 +31,21 @@ def records():
 
 
 PAGES = {name: page(row) for name, row in LAYOUTS.items()} | {
-    "api": json.dumps(
-        {"tags": [{"name": "a"}, {"name": "b"}], "data": {"edges": [{"node": r} for r in records()]}}
-    ),
+    "api": json.dumps({"tags": [{"name": "a"}, {"name": "b"}], "data": {"edges": [{"node": r} for r in records()]}}),
     "json-ld": f'<script type="application/ld+json">{json.dumps({"itemListElement": [{"item": r} for r in records()]})}</script>{MENU}',
+    "lead story": page(CARD, NAMES[1:]).replace(
+        "<div id=news>",
+        "<main><section class=hero><h1><a href=/p/harbour-wall-mended>Harbour wall mended</a></h1>March 19, 2024</section><div>",
+    ),
+    "html in json": json.dumps({"html": page(CARD)}),
+    "json-ld each": "".join(
+        f'<script type="application/ld+json">{json.dumps(r | {"@type": "Event"})}</script>' for r in records()
+    ),
+    "paired rows": page(
+        '<tr class=a><td><a href="/p/{slug}">{name}</a><tr><td>by <a href=/u/{slug}>kim</a> March {day}, 2024'
+    )
+    .replace("<div id=news>", "<table>")
+    .replace("</div><aside>", "</table><aside>"),
     "script": f"<div id=root></div><script>window.S = {json.dumps({'posts': records()})};</script>",
 }
 
@@ -53,9 +63,7 @@ def test_the_main_list_is_found_and_init_states_the_same(user, layout):
 def test_a_page_with_no_list_says_so_and_offers_its_feed(user):
     prose = "<h2>A section of the essay</h2><p>Much is said here, and <a href=/x-y-{}>something is cited</a> as well, at a length that no teaser has.</p>"
     user.serve(
-        '<link rel=alternate type="application/rss+xml" href=/rss>'
-        + MENU
-        + "".join(map(prose.format, range(4)))
+        '<link rel=alternate type="application/rss+xml" href=/rss>' + MENU + "".join(map(prose.format, range(4)))
     )
     line = user.fail(1, user.url)
     assert "no list" in line and user.site.url + "/rss" in line
@@ -119,9 +127,7 @@ def test_repair_changes_only_what_broke(user, redesign, changed):
         "Item date selector = i",
         "Item author selector = u",
     )
-    config = user.write(
-        "site.ini", (user.folder / "site.ini").read_text().replace("\n", "\r\n").encode("utf-16")
-    )
+    config = user.write("site.ini", (user.folder / "site.ini").read_text().replace("\n", "\r\n").encode("utf-16"))
     old = config.read_bytes()
     user.serve(page(redesign, ["A newer story arrives", *NAMES[:3]]))
     assert "feedscrape repair" in user.fail(1, config)
@@ -130,9 +136,7 @@ def test_repair_changes_only_what_broke(user, redesign, changed):
     assert config.read_bytes() == old
     user.run("repair", config, "--write")
     after = user.items(config)[1:]
-    assert all(
-        each(after, key) == each(before[:3], key) for key in ("id", "title", "date_published", "authors")
-    )
+    assert all(each(after, key) == each(before[:3], key) for key in ("id", "title", "date_published", "authors"))
     assert "; née note\r\n" in config.read_bytes().decode("utf-16")
 
 
@@ -154,19 +158,12 @@ def test_repair_with_nothing_remembered_says_so(user):
 
 
 def test_inspect(user):
-    file = user.write(
-        "p.html", "<p id=a>One <b>bold &amp; <i>x</i></b> two</p><p><a href=l>Café</a>".encode("cp850")
-    )
+    file = user.write("p.html", "<p id=a>One <b>bold &amp; <i>x</i></b> two</p><p><a href=l>Café</a>".encode("cp850"))
     assert (
         user.run("inspect", "-F", "-e", "cp850", "p.html")
         == "filename:p.html\nnode:/html/body/p[2]/a\n@href:l\ntext:Café\n"
     )
-    assert (
-        user.run("inspect", "--css", "#a", file)
-        == "node:/html/body/p[1]\n@id:a\ntext:One\nb:bold & x\ntext:two\n"
-    )
-    assert "b:bold &amp; <i>x</i>\n" in user.run(
-        "inspect", "-r", "-p", "/HTML/BODY/P[1]", stdin=file.read_bytes()
-    )
+    assert user.run("inspect", "--css", "#a", file) == "node:/html/body/p[1]\n@id:a\ntext:One\nb:bold & x\ntext:two\n"
+    assert "b:bold &amp; <i>x</i>\n" in user.run("inspect", "-r", "-p", "/HTML/BODY/P[1]", stdin=file.read_bytes())
     path = user.run("inspect", "--grep", "BOLD & x", file).splitlines()[0].removeprefix("node:")
     assert titles(user.items("--input", file, "--set", f"Item xpath={path}")) == ["bold & x"]

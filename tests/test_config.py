@@ -16,9 +16,7 @@ CLEAN = "[Config]\nDownload URL = {url}\nFeed title = Café für alle\nItem sele
         lambda text: (text + "; <meta charset=koi8-r>\n").encode(),
         lambda text: text.replace("[Config]\n", "").encode(),
         lambda text: text.replace("\n", "\n    ").encode(),
-        lambda text: (
-            text.replace("Max. items = ", "MAX_ITEMS=").replace("[Config]", "[ config ] ; main").encode()
-        ),
+        lambda text: text.replace("Max. items = ", "MAX_ITEMS=").replace("[Config]", "[ config ] ; main").encode(),
         lambda text: text.replace("Feed title =", "' note\n# note\n\n  Feed\u00a0title\t=").encode(),
     ],
     ids=[

@@ -54,9 +54,7 @@ def test_a_description_is_safe_and_whole(html, expected):
 
 def test_remove_selector_and_untranslated_links():
     assert (
-        cleaned(
-            '<p class=ad>Buy</p><a href="x">x</a>', "Remove selector = .ad", "Translate relative links = 0"
-        )
+        cleaned('<p class=ad>Buy</p><a href="x">x</a>', "Remove selector = .ad", "Translate relative links = 0")
         == '<a href="x">x</a>'
     )
 

@@ -14,9 +14,7 @@ def page(*texts, lang="en"):
 
 def dates(*texts, lang="en", rules=(), **options):
     items = scraped(page(*texts, lang=lang), *DATED, *rules, **options).items
-    return [
-        item.start and f"{item.date.astimezone(UTC):%Y-%m-%d %H:%M}".removesuffix(" 00:00") for item in items
-    ]
+    return [item.start and f"{item.date.astimezone(UTC):%Y-%m-%d %H:%M}".removesuffix(" 00:00") for item in items]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +33,16 @@ def dates(*texts, lang="en", rules=(), **options):
         ("en", "05-Mar-24", "2024-03-05"),
         ("en", "March 3-5, 2024", "2024-03-03"),
         ("en", "30 Dec – 2 Jan 2025", "2024-12-30"),
+        ("en", "March 5 – April 2, 2024", "2024-03-05"),
+        ("en", "March 5, 2024: a title", "2024-03-05"),
+        ("en", "05/Mar/2024:15:04:00 +0100", "2024-03-05 14:04"),
+        ("en", "2024‑03‑05 10:00-12:00", "2024-03-05 10:00"),
+        ("en", "5 March 2024, 7-9pm", "2024-03-05 19:00"),
+        ("en", "5 March 2024 15:04 Europe/Berlin", "2024-03-05 14:04"),
+        ("en", "/Date(1700000000000)/", "2023-11-14 22:13"),
+        ("de", "05.-07.03.2024", "2024-03-05"),
+        ("de", "5.3.24", "2024-03-05"),
+        ("es", "del 5 al 7 de marzo de 2024, 3:04 p. m.", "2024-03-05 15:04"),
         ("en", "Dec 30", "2025-12-30"),
         ("en", "Mar 16", "2026-03-16"),
         ("en", "Feb 29", "2024-02-29"),
@@ -85,6 +93,8 @@ def test_a_date_is_read(lang, text, expected):
         "10.0.0.1",
         "$12.99",
         "Buy now",
+        "24/7",
+        "Top 10 March picks",
         "May",
         "31/31/2020",
         "555-12-3456",
@@ -129,21 +139,15 @@ def test_a_relative_date_stays_as_first_seen_while_the_site_rewords_it(tmp_path)
 
 def test_an_inferred_year_stays_but_a_corrected_config_corrects_it(tmp_path):
     assert (
-        dates("Jan 5 10:00", state=tmp_path)
-        == dates("Jan 5 10:00", state=tmp_path, hours=8760)
-        == ["2026-01-05 10:00"]
+        dates("Jan 5 10:00", state=tmp_path) == dates("Jan 5 10:00", state=tmp_path, hours=8760) == ["2026-01-05 10:00"]
     )
-    assert dates("Jan 5 10:00", state=tmp_path, hours=8761, rules=["Time zone = +02:00"]) == [
-        "2026-01-05 08:00"
-    ]
+    assert dates("Jan 5 10:00", state=tmp_path, hours=8761, rules=["Time zone = +02:00"]) == ["2026-01-05 08:00"]
 
 
 def test_a_corrected_rule_corrects_a_relative_date(tmp_path):
     row = "<li><a href=/a>A</a><i>1 hour ago</i><u>5 days ago</u>"
     scraped(row, *DATED, state=tmp_path)
-    assert scraped(row, *DATED, "Item date selector = u", state=tmp_path).items[0].date == NOW - timedelta(
-        days=5
-    )
+    assert scraped(row, *DATED, "Item date selector = u", state=tmp_path).items[0].date == NOW - timedelta(days=5)
 
 
 def test_an_undated_row_is_never_older_than_the_one_below_nor_in_the_future(tmp_path):
@@ -152,8 +156,13 @@ def test_an_undated_row_is_never_older_than_the_one_below_nor_in_the_future(tmp_
 
 
 def test_a_date_before_1970_is_kept_out_of_feeds_but_still_sorts(tmp_path):
-    items = scraped(
-        page("1 May 1950", "2 May 1990", "3 May 1960"), *DATED, "Sort = date", state=tmp_path
-    ).items
+    items = scraped(page("1 May 1950", "2 May 1990", "3 May 1960"), *DATED, "Sort = date", state=tmp_path).items
     assert [item.start.year for item in items] == [1990, 1960, 1950]
     assert all(item.date > datetime(1970, 1, 1, tzinfo=UTC) for item in items)
+
+
+def test_a_date_that_the_page_drops_for_a_run_stays_and_one_that_it_changes_follows(tmp_path):
+    days = [
+        scraped(page(text), *DATED, state=tmp_path).items[0].date.day for text in ("5 March 2024", "", "6 March 2024")
+    ]
+    assert days == [5, 5, 6]

@@ -53,7 +53,5 @@ def test_a_stuck_dns_look_up_does_not_either(monkeypatch):
 def test_stdin_left_open_is_read_only_when_asked_for(user, options, code):
     user.serve("<li>A")
     command = [SCRIPTS / "feedscrape", user.config("Item selector = li", "Script timeout = 3"), *options]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=user.environment
-    ) as run:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, env=user.environment) as run:
         assert run.wait(30) == code

@@ -62,9 +62,7 @@ def test_example(user, name):
     user.site.serve_folder(CONFIGS / "samples")
     items = user.items(CONFIGS / f"{name}.ini", env={"FEEDSCRAPE_PARAM_SITE": user.site.url})
     assert (titles(items)[0], len(items), user.stderr) == (title, count, "")
-    assert (
-        link in (each(items, "url")[0] or "") and days(items)[0].startswith(day) and body in bodies(items)[0]
-    )
+    assert link in (each(items, "url")[0] or "") and days(items)[0].startswith(day) and body in bodies(items)[0]
 
 
 def test_the_template_works_with_every_line_switched_on(user):

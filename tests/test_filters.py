@@ -88,8 +88,7 @@ def picture(text):
 @pytest.mark.skipif(not shutil.which("tesseract"), reason="Tesseract is not installed")
 def test_ocr_on_a_page(user):
     assert (
-        user.scrape(picture("Closed on Monday"), "Page filter = ocr {language: eng}")[0]["title"]
-        == "Closed on Monday"
+        user.scrape(picture("Closed on Monday"), "Page filter = ocr {language: eng}")[0]["title"] == "Closed on Monday"
     )
 
 

@@ -7,8 +7,7 @@ from support import Reply, bodies, days, each, listing, titles
 
 FOLLOW = ("Item selector = li", "Get item description from link = 1", "Item description selector = article")
 TEXT = "".join(
-    f"<p>Paragraph {n} says that the council met, at length, and agreed to mend the wall.</p>"
-    for n in range(6)
+    f"<p>Paragraph {n} says that the council met, at length, and agreed to mend the wall.</p>" for n in range(6)
 )
 
 

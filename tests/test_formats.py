@@ -73,9 +73,7 @@ def test_calendar():
     with pytest.warns(UserWarning, match="1 item with no date"):
         fair, song = icalendar.Calendar.from_ical(feedscrape.render(feed, "ics")).walk("VEVENT")
     assert (fair.start, fair.end) == (date(2031, 7, 5), date(2031, 7, 7))
-    assert (song.start, song.end) == tuple(
-        map(datetime.fromisoformat, ("2031-06-13T17:30Z", "2031-06-13T23:00Z"))
-    )
+    assert (song.start, song.end) == tuple(map(datetime.fromisoformat, ("2031-06-13T17:30Z", "2031-06-13T23:00Z")))
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -108,9 +106,7 @@ def test_any_text_gives_well_formed_feeds_that_agree(seed):
     expected = [item["title"] for item in json.loads(feedscrape.render(feed, "json"))["items"]]
     assert len(expected) == len(rows)
     for name, path in (("atom", "{*}entry/{*}title"), ("rss", "channel/item/title")):
-        assert [
-            each.text for each in ElementTree.fromstring(feedscrape.render(feed, name)).findall(path)
-        ] == expected
+        assert [each.text for each in ElementTree.fromstring(feedscrape.render(feed, name)).findall(path)] == expected
     assert b"<!--" not in feedscrape.render(feed, "html")
 
 

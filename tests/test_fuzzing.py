@@ -72,9 +72,7 @@ def test_any_input_gives_a_result_or_a_clear_error(parse):
     words = [word.replace("_", " ") for word in WORDS[parse]]
     tried = 0
     while (tried := tried + 1) < 400 or time.monotonic() < until:
-        pieces = (
-            chance.choice(words if chance.random() < 0.6 else COMMON) for _ in range(chance.randint(0, 7))
-        )
+        pieces = (chance.choice(words if chance.random() < 0.6 else COMMON) for _ in range(chance.randint(0, 7)))
         text = chance.choice(words) + "".join(piece + " " * (chance.random() < 0.25) for piece in pieces)
         try:
             with contextlib.suppress(feedscrape.FeedscrapeError):

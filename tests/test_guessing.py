@@ -19,6 +19,12 @@ from support import scraped
             "The title of it",
             "/a",
         ),
+        (
+            "<a href=/a><span class=cat>News</span>The title<span class=sr-only> (new tab)</span></a>",
+            "The title",
+            "/a",
+        ),
+        ("<b>Fixed:</b> the crash <a href=/a>PDF (120 KB)</a>", "Fixed: the crash", "/a"),
         ("<b>The title</b> <a href=/a>Weiterlesen »</a>", "The title", "/a"),
         ("<a href=/a#comments>120 comments</a> <a href=/a>Title</a>", "Title", "/a"),
         ('<h3><a href=/a title="The whole title">The whole ...</a></h3>', "The whole title", "/a"),
@@ -78,9 +84,7 @@ def test_a_table_row_whose_link_says_nothing():
     ],
 )
 def test_date(page, expected):
-    assert [
-        item.start and f"{item.start:%Y-%m-%d}" for item in scraped(page, "Item selector = li").items
-    ] == expected
+    assert [item.start and f"{item.start:%Y-%m-%d}" for item in scraped(page, "Item selector = li").items] == expected
 
 
 @pytest.mark.parametrize(

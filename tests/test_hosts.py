@@ -40,9 +40,7 @@ def test_the_awasu_folder_holds_a_plugin_that_works(user):
 
 def test_the_awasu_plugin_downloads_the_configs_own_url(user):
     user.serve(listing("A"))
-    request = user.write(
-        "request.ini", f"[ChannelParameters]\nConfigFile={user.config(RULE)}\nDownloadUrl=\n"
-    )
+    request = user.write("request.ini", f"[ChannelParameters]\nConfigFile={user.config(RULE)}\nDownloadUrl=\n")
     assert "<title>A</title>" in user.run(request, program="feedscrape-awasu")
     assert "ConfigFile" in user.fail(2, user.write("empty.ini", "[System]"), program="feedscrape-awasu")
 
@@ -84,9 +82,7 @@ def test_build_goes_on_past_a_broken_config_and_keeps_its_file(user):
     user.config(RULE, "Format = json", name="feeds/other.ini")
     user.config("Item selector = h6", name="feeds/bad.ini")
     old = user.write("public/bad.xml", "old")
-    assert "bad.ini" in user.fail(
-        1, "build", "feeds", "--out", "public", "--base-url", "https://x.example/f/"
-    )
+    assert "bad.ini" in user.fail(1, "build", "feeds", "--out", "public", "--base-url", "https://x.example/f/")
     assert old.read_text() == "old"
     assert {file.name for file in old.parent.iterdir()} == {
         "bad.xml",
@@ -95,6 +91,4 @@ def test_build_goes_on_past_a_broken_config_and_keeps_its_file(user):
         "index.opml",
     }
     index = ElementTree.parse(old.with_name("index.opml"))
-    assert "https://x.example/f/good%20one.xml" in [
-        outline.get("xmlUrl") for outline in index.iter("outline")
-    ]
+    assert "https://x.example/f/good%20one.xml" in [outline.get("xmlUrl") for outline in index.iter("outline")]

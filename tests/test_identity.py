@@ -37,7 +37,19 @@ def test_the_same_link_in_another_dress(variant):
 
 
 @pytest.mark.parametrize(
-    "link", ["/p?id={}", "/p#{}", "/p?sid={}", "/p?ref={}", "/p?s={}", "/p?session={}", "/{}"]
+    "link",
+    [
+        "/p?id={}",
+        "/p#{}",
+        "/p?sid={}",
+        "/p?ref=branch{}",
+        "/p?s=top-10-harbours-{}",
+        "/p?sid=20240305123456{}",
+        "/p?pk_id={}",
+        "/p?s={}",
+        "/p?session={}",
+        "/{}",
+    ],
 )
 def test_real_parameters_keep_items_apart(link):
     assert ids(linked(link.format(1))) != ids(linked(link.format(2)))
@@ -99,8 +111,52 @@ def test_no_id_or_date_changes_whatever_happens_to_the_neighbours(seed, tmp_path
         assert [item.title for item in items] == [f"Row{number}" for number in numbers]
         assert len({item.id for item in items}) == len(items)
         if "/shared" in str([item.link for item in items]) and hours == 0:
-            scraped(
-                row(1, 0) + row(4, 0), "Item selector = li", state=tmp_path
-            )  # the link is seen to be shared
+            scraped(row(1, 0) + row(4, 0), "Item selector = li", state=tmp_path)  # the link is seen to be shared
         for item in items:
             assert known.setdefault(item.title, (item.id, item.date)) == (item.id, item.date)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ("<li>1. Parking notice", "<li>2. Parking notice", True),
+        ("<li><h3>2.0</h3><p>Fixed teh crash", "<li><h3>2.0</h3><p>Fixed the crash", True),
+        (
+            "<li><h3>2.0</h3><ol><li>fix <a href=/1>#1</a></ol>",
+            "<li><h3>2.0</h3><ol><li><a href=/2>#2</a><li>fix <a href=/1>#1</a></ol>",
+            True,
+        ),
+        (
+            "<li><h3>No ferry</h3>2024-03-01" + " word" * 30,
+            "<li><h3>No ferry</h3>2024-03-08" + " word" * 30,
+            False,
+        ),
+        (linked("/news/", "A"), linked("/news/", "B"), False),
+        (
+            linked("/dl", "v2 (3 downloads)") + linked("/dl", "v1"),
+            linked("/dl", "v2 (4 downloads)") + linked("/dl", "v1"),
+            True,
+        ),
+    ],
+)
+def test_an_edit_is_told_from_a_new_item(before, after, is_same, tmp_path):
+    old, new = (ids(page, "Item selector = body > li", state=tmp_path)[0] for page in (before, after))
+    assert (old == new) == is_same
+
+
+def test_rows_that_differ_only_in_a_number_are_all_kept_apart(tmp_path):
+    pages = ["".join(f"<tr><td>Bulletin<td>{n}" for n in numbers) for numbers in ((18, 17), (19, 18))]
+    first, second = (ids(f"<table>{page}", "Item selector = tr", state=tmp_path) for page in pages)
+    assert first[0] == second[1] and len({*first, *second}) == 3
+
+
+def test_each_performance_is_an_event_of_its_own():
+    assert (
+        len(
+            ids(
+                "".join(f"<li><a href=/play>Hamlet</a> <time>2031-06-0{day}</time>" for day in (1, 2)),
+                "Format = ics",
+            )
+        )
+        == 2
+    )

@@ -20,9 +20,7 @@ FOLLOW = (RULE, "Get item description from link = 1", "Item description selector
     ("page", "rules"),
     [
         (
-            Reply(
-                "<li>Привет мир".encode("cp1251"), 200, {"Content-Type": "text/html; charset=windows-1251"}
-            ),
+            Reply("<li>Привет мир".encode("cp1251"), 200, {"Content-Type": "text/html; charset=windows-1251"}),
             [],
         ),
         ('<meta charset="koi8-r"><li>Привет мир'.encode("koi8-r"), []),
@@ -38,17 +36,13 @@ def test_bytes_become_the_right_text(user, page, rules):
 
 
 def test_stdin_is_utf8_whatever_its_meta_says(user):
-    assert titles(user.items(user.config(RULE), "--stdin", stdin='<meta charset="koi8-r"><li>Привет')) == [
-        "Привет"
-    ]
+    assert titles(user.items(user.config(RULE), "--stdin", stdin='<meta charset="koi8-r"><li>Привет')) == ["Привет"]
     assert user.site.requests == []
 
 
 def test_links_resolve_against_the_address_after_redirects(user):
     user.site.pages["/moved/"] = '<li><a href="a">A</a>'
-    assert each(user.scrape(Reply("", 301, {"Location": "/moved/"}), RULE), "url") == [
-        user.site.url + "/moved/a"
-    ]
+    assert each(user.scrape(Reply("", 301, {"Location": "/moved/"}), RULE), "url") == [user.site.url + "/moved/a"]
 
 
 def cut_off(request):
@@ -65,6 +59,8 @@ def cut_off(request):
         (Reply("", 302, {"Location": "/news/"}), "loop"),
         (Reply("", 302, {"Location": "file:///notes.txt"}), "not a web address"),
         (cut_off, "cut off"),
+        (Reply("<li>A", 206), "cut off"),
+        ('<meta http-equiv=refresh content="0; url=/new">', "/new; use that address"),
         (
             Reply(gzip.compress(listing(*"ABCDEFG").encode())[:-12], 200, {"Content-Encoding": "gzip"}),
             "cut off",
@@ -103,9 +99,7 @@ def test_tls_uses_the_systems_certificates(user):
 
 
 def test_a_passing_fault_is_retried_a_few_times(user):
-    assert titles(
-        user.scrape(lambda _: listing("A") if len(user.site.requests) > 2 else Reply("", 503), RULE)
-    ) == ["A"]
+    assert titles(user.scrape(lambda _: listing("A") if len(user.site.requests) > 2 else Reply("", 503), RULE)) == ["A"]
 
 
 def test_retry_after_holds_across_runs(user):
@@ -186,15 +180,10 @@ def test_secrets_reach_neither_another_origin_nor_the_output(user, other_site):
         env={"FEEDSCRAPE_PARAM_T": "t0k3n/+"},
     )
     printed += (
-        user.stderr
-        + (user.folder / "log").read_text()
-        + (user.folder / "state/state.sqlite").read_text("latin-1")
+        user.stderr + (user.folder / "log").read_text() + (user.folder / "state/state.sqlite").read_text("latin-1")
     )
     assert not re.search("hunter22|k3y|t0k3n|abcdef123456", printed)
-    assert (
-        user.site.requests[0].headers["Authorization"]
-        == "Basic " + base64.b64encode(b"kim:hunter22").decode()
-    )
+    assert user.site.requests[0].headers["Authorization"] == "Basic " + base64.b64encode(b"kim:hunter22").decode()
     assert [(r.headers["Authorization"], r.headers["X-Key"]) for r in other_site.requests] == [(None, None)]
 
 
@@ -226,14 +215,10 @@ def mock_web(monkeypatch):
         request.extensions["trace"]("connection.connect_tcp.complete", {"return_value": Peer(peer)})
         reached.append(host)
         if request.url.path == "/bounce":
-            return httpx.Response(
-                302, headers={"Location": "http://router.example/"}, stream=httpx.ByteStream(b"")
-            )
+            return httpx.Response(302, headers={"Location": "http://router.example/"}, stream=httpx.ByteStream(b""))
         return httpx.Response(200, stream=httpx.ByteStream(b"<article>text</article>"))
 
-    monkeypatch.setattr(
-        socket, "getaddrinfo", lambda host, *_, **__: [(0, 0, 0, "", (names.get(host, host), 0))]
-    )
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *_, **__: [(0, 0, 0, "", (names.get(host, host), 0))])
     monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
     monkeypatch.setenv("no_proxy", "*")
     return reached
@@ -287,3 +272,9 @@ def test_one_dead_url_costs_a_warning(user):
 def test_a_download_command(user):
     config = user.write("site.ini", "Download command = echo oops >&2; exit 3")
     assert "exit code 3: oops" in user.fail(1, config, "--trust")
+
+
+def test_a_link_header_leads_to_the_next_page(user):
+    user.site.pages["/2"] = '[{"title": "B"}]'
+    first = Reply('[{"title": "A"}]', 200, {"Link": '</2>; rel="next"'})
+    assert titles(user.scrape(first, "Item jq = .[]", "Max. pages = 2")) == ["A", "B"]

@@ -52,11 +52,7 @@ def run_rssguard(user, until):
             command, env=user.environment | environment, stdout=output, stderr=output, start_new_session=True
         ) as guard:
             give_up = time.monotonic() + 90
-            while (
-                until not in log.read_text(errors="replace")
-                and guard.poll() is None
-                and time.monotonic() < give_up
-            ):
+            while until not in log.read_text(errors="replace") and guard.poll() is None and time.monotonic() < give_up:
                 time.sleep(0.1)
             os.killpg(guard.pid, signal.SIGKILL)
     assert until in (text := log.read_text(errors="replace")), text[-2000:]
@@ -67,17 +63,13 @@ def run_rssguard(user, until):
 @pytest.mark.parametrize("as_script", [True, False], ids=["script source", "post-processing"])
 def test_rssguard_stores_each_item_once(user, as_script):
     user.rssguard_extra = ""
-    version = re.search(
-        r"Starting RSS Guard ([\d.]+\d)", run_rssguard(user, "database backend should be ready")
-    )[1]
+    version = re.search(r"Starting RSS Guard ([\d.]+\d)", run_rssguard(user, "database backend should be ready"))[1]
     user.rssguard_extra = f"[main]\nfirst_run_{version}=false\n"
     user.serve(
         "<meta charset=utf-8><li><a href=/a>Café</a> <i>2 hours ago</i><li><a href=/b>B</a> 1 May 1950<li>No link"
     )
     config = user.config("Item selector = li", name="my feeds/café.ini")
-    script, url, post = re.findall(
-        r"(?m)^    (.*)", user.run("setup", "rssguard", config, "--reader-version", version)
-    )
+    script, url, post = re.findall(r"(?m)^    (.*)", user.run("setup", "rssguard", config, "--reader-version", version))
     database = user.folder / "guard/database/database.db"
     options = {
         "source_type": int(as_script),
@@ -118,7 +110,5 @@ def test_newsboat_stores_each_item_once(user, kind):
     for names in (["A"], ["B", "A"]):
         user.serve(listing(*names))
         environment = user.environment | {"HOME": str(user.folder), "LC_ALL": "C.UTF-8"}
-        subprocess.run(
-            ["newsboat", "-u", urls, "-c", cache, "-x", "reload"], env=environment, check=True, timeout=60
-        )
+        subprocess.run(["newsboat", "-u", urls, "-c", cache, "-x", "reload"], env=environment, check=True, timeout=60)
     assert sql(cache, "SELECT title FROM rss_item ORDER BY title") == [("A",), ("B",)]

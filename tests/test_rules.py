@@ -109,9 +109,7 @@ def test_html_inside_json():
 
 def test_jq_functions_work_on_every_row():
     page = json.dumps([{"n": number} for number in range(450)])
-    assert titles_of(page, "Item jq = .[]", r'Item title jq = "row \(.n + 1)"') == [
-        f"row {n + 1}" for n in range(450)
-    ]
+    assert titles_of(page, "Item jq = .[]", r'Item title jq = "row \(.n + 1)"') == [f"row {n + 1}" for n in range(450)]
 
 
 def test_xml_by_css_and_xpath():
@@ -172,10 +170,7 @@ def test_relative_links_with_no_address_ask_for_one():
     with pytest.raises(feedscrape.PageError, match="--url"):
         scraped(listing("A"), "Item selector = li", url=None)
     canonical = '<link rel=canonical href="https://c.example/x/">'
-    assert (
-        scraped(canonical + listing("A"), "Item selector = li", url=None).items[0].link
-        == "https://c.example/a"
-    )
+    assert scraped(canonical + listing("A"), "Item selector = li", url=None).items[0].link == "https://c.example/a"
 
 
 def test_nested_groups_as_records(user):
@@ -234,3 +229,30 @@ def test_allow_empty_gives_a_steady_empty_feed(user):
     config = user.config("Item selector = li", "Allow empty = 1")
     assert "<entry" not in (first := user.run(config))
     assert user.run(config, "-v") == first
+
+
+def test_a_filter_sees_text_or_the_address_unless_it_is_about_markup():
+    page = "<li><a href=/a?x=1>New: A<i>!</i></a>"
+    rules = (
+        "Item selector = li",
+        "Item title selector = a",
+        "Item link selector = a",
+        r"Item link filter = re.sub: \?.*",
+    )
+    (item,) = scraped(page, *rules, "Item title filter = re.sub: ^New: ").items
+    assert (item.title, item.link) == ("A!", "https://town.example/a")
+    assert titles_of(page, *rules, "Item title filter = re.sub: <i>.*</i>") == ["New: A"]
+
+
+def test_a_selector_can_reach_the_next_sibling_and_a_pattern_can_span():
+    page = "<dl><dt>A<dd>one<dt>B<dd>two</dl>"
+    assert titles_of(page, "Item selector = dt", "Item title selector = + dd") == ["one", "two"]
+    assert titles_of(page, "Item pattern = <dt>", "Item spans siblings = 1", "Item title selector = dd") == [
+        "one",
+        "two",
+    ]
+
+
+def test_among_scripts_the_snip_is_the_one_with_items():
+    page = "<script>a = {b: 1}</script><script>c = {posts: [{title: 'A'}]}</script>"
+    assert titles_of(page, "Snip selector = script", "Item jq = .posts[]") == ["A"]

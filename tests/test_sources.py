@@ -125,9 +125,9 @@ def test_a_calendar_with_zones_recurrence_and_whole_days():
     ],
 )
 def test_csv_as_spreadsheets_save_it(page):
-    assert [
-        item.title for item in scraped(page, "Source type = csv", "Item title = {name} at {Firm}").items
-    ] == ["Ott, Kim at Müller"]
+    assert [item.title for item in scraped(page, "Source type = csv", "Item title = {name} at {Firm}").items] == [
+        "Ott, Kim at Müller"
+    ]
 
 
 def test_csv_columns_named_like_fields_need_no_rules():
@@ -159,3 +159,8 @@ def test_plain_text_is_an_item_a_line():
 def test_a_broken_source_is_named(page, rules, words):
     with pytest.raises(feedscrape.PageError, match=words):
         scraped(page, *rules)
+
+
+def test_the_slips_of_real_feeds_are_mended():
+    page = "\n<rss><channel><item><title>A&#3; &#233;</title><dc:creator>Kim</dc:creator></item></channel></rss>0.2 s"
+    assert [(item.title, item.author) for item in scraped(page).items] == [("A é", "Kim")]

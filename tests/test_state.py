@@ -87,9 +87,7 @@ def test_a_read_only_folder_still_gives_what_it_knows(tmp_path_factory, monkeypa
     folder = tmp_path_factory.mktemp("state")
     (old,) = scraped(listing("A"), RULE, state=folder).items
     connect = sqlite3.connect  # root ignores permissions, so the file is opened as they would force
-    monkeypatch.setattr(
-        sqlite3, "connect", lambda file, *a, **k: connect(f"file:{file}?mode=ro", *a, uri=True, **k)
-    )
+    monkeypatch.setattr(sqlite3, "connect", lambda file, *a, **k: connect(f"file:{file}?mode=ro", *a, uri=True, **k))
     feed = scraped(listing("B", "A"), RULE, state=folder, hours=1)
     assert [item.date for item in feed.items] == [None, old.date] and "cannot keep state" in feed.warnings[0]
 

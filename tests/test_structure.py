@@ -42,14 +42,10 @@ def test_the_layers_import_only_downward():
         own = file.relative_to(ROOT / "feedscrape").parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom) and node.module.startswith("feedscrape"):
-                parts = node.module.split(".")[1:2] or [
-                    alias.name for alias in node.names if alias.name in level
-                ]
+                parts = node.module.split(".")[1:2] or [alias.name for alias in node.names if alias.name in level]
                 allowed = {own} | (LAYERS[-1] if own in LAYERS[-1] else set())
                 upward += [
-                    f"{file.name}: {part}"
-                    for part in parts
-                    if part not in allowed and level[part] >= level[own]
+                    f"{file.name}: {part}" for part in parts if part not in allowed and level[part] >= level[own]
                 ]
     assert upward == []
 
@@ -82,6 +78,4 @@ def test_an_unchanged_page_needs_no_renderer(user):
 
 def test_plain_http_loads_no_certificates(user):
     user.serve(listing("A"))
-    assert loaded(user, user.config("Item selector = li"), "-f", "json") & {"httpx", "truststore"} == {
-        "httpx"
-    }
+    assert loaded(user, user.config("Item selector = li"), "-f", "json") & {"httpx", "truststore"} == {"httpx"}

@@ -42,3 +42,11 @@ def test_check_previews_a_new_diff_filter_on_the_history(user):
         user.scrape(f"<p>{price} EUR</p>", "Watch changes = 1")
     report = user.run("check", "site.ini", "--set", "Diff filter=re.sub {pattern: EUR, repl: euros}")
     assert "-10 EUR" in report and "+12 euros" in report
+
+
+def test_pages_that_differ_in_a_key_parameter_have_their_own_histories(tmp_path):
+    for name in "AB":
+        assert (
+            len(scraped(f"<p>{name}", *WATCH, state=tmp_path, url=f"https://town.example/s?key=PROJECT-{name}").items)
+            == 1
+        )

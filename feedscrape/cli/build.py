@@ -33,9 +33,7 @@ def run(arguments: list[str]) -> int:
     parser = Parser("build", "CONFIG|DIR ... --out DIR [options]", _DESCRIPTION)
     parser.add_argument("configs", nargs="+", help=argparse.SUPPRESS)
     parser.add_argument("--out", required=True, metavar="DIR", type=Path, help="the folder to write to")
-    parser.add_argument(
-        "--base-url", metavar="URL", default="", help="where the folder is served, for the index"
-    )
+    parser.add_argument("--base-url", metavar="URL", default="", help="where the folder is served, for the index")
     parser.add_format_option()
     parser.add_run_options()
     options = parser.parse_intermixed_args(arguments)
@@ -65,9 +63,7 @@ def config_files(paths: list[str]) -> list[Path]:
     for path in map(Path, paths):
         found = [path]
         if path.is_dir():
-            found = sorted(
-                file for file in path.iterdir() if file.suffix.lower() == ".ini" and file.name[0] != "."
-            )
+            found = sorted(file for file in path.iterdir() if file.suffix.lower() == ".ini" and file.name[0] != ".")
             if not found:
                 raise ConfigError(f"there is no .ini file in {path}")
             bases = extended_files(found)
@@ -98,13 +94,9 @@ def _index(configs: list[Path], folder: Path, base_url: str) -> bytes:
     outlines = []
     for config in configs:
         files = [
-            file
-            for extension in ("xml", "json", "ics")
-            if (file := folder / f"{config.stem}.{extension}").exists()
+            file for extension in ("xml", "json", "ics") if (file := folder / f"{config.stem}.{extension}").exists()
         ]
         if files:
             name = quote(max(files, key=os.path.getmtime).name)
-            outlines.append(
-                {"text": config.stem, "xmlUrl": f"{base_url.rstrip('/')}/{name}" if base_url else name}
-            )
+            outlines.append({"text": config.stem, "xmlUrl": f"{base_url.rstrip('/')}/{name}" if base_url else name})
     return opml(outlines)

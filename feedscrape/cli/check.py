@@ -25,9 +25,7 @@ and the exit code is 1 if the IDs differ. No state is written.
 def run(arguments: list[str]) -> int:
     parser = Parser("check", "CONFIG.ini|URL [options]", _DESCRIPTION)
     parser.add_target("a config, or a page's address")
-    parser.add_argument(
-        "-f", "--format", dest="report", choices=("text", "html"), help="html makes a preview page"
-    )
+    parser.add_argument("-f", "--format", dest="report", choices=("text", "html"), help="html makes a preview page")
     parser.add_output_option()
     parser.add_page_options()
     parser.add_run_options()

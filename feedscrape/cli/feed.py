@@ -1,11 +1,14 @@
 """The main job: a feed on standard output."""
 
 import argparse
+import os
 
 from feedscrape import __version__
 from feedscrape.cli import console
+from feedscrape.cli.main import COMMANDS
 from feedscrape.cli.options import recipe_of, surroundings_of
 from feedscrape.cli.parser import Parser
+from feedscrape.errors import ConfigError, did_you_mean
 from feedscrape.pipeline.job import perform
 from feedscrape.pipeline.output import produce
 
@@ -28,9 +31,10 @@ def run(arguments: list[str]) -> int:
     parser.add_output_option()
     parser.add_page_options()
     parser.add_run_options()
-    parser.add_argument(
-        "--version", action="version", version=f"feedscrape {__version__}", help="show the version"
-    )
+    parser.add_argument("--version", action="version", version=f"feedscrape {__version__}", help="show the version")
+    if len(arguments) > 1 and arguments[0].isalpha() and not os.path.exists(arguments[0]):
+        advice = did_you_mean(arguments[0], COMMANDS)
+        raise ConfigError(f'there is no command "{arguments[0]}"{advice}')
     options = parser.parse_args(arguments)
     if not (options.target or options.url or options.stdin or options.input or options.set):
         parser.error("name a config file or a URL")

@@ -21,18 +21,14 @@ _DESCRIPTION = """Run standard input through filters.
 
 def run(arguments: list[str]) -> int:
     parser = Parser("filter", "[STEP ...]", _DESCRIPTION)
-    parser.add_argument(
-        "steps", nargs="*", metavar="STEP", help='"name", "name: value" or "name {option: value}"'
-    )
+    parser.add_argument("steps", nargs="*", metavar="STEP", help='"name", "name: value" or "name {option: value}"')
     parser.add_argument("--list", action="store_true", help="name the filters and their options")
     parser.add_argument("--trust", action="store_true", help="allow shellpipe")
     parser.add_argument("--timeout", metavar="SECONDS", default="25", help="default: 25")
     options = parser.parse_intermixed_args(arguments)
     if options.list:
         for name, entry in FILTERS.items():
-            console.write(
-                f"{name:24}{entry.summary}" + f" ({', '.join(entry.options)})" * bool(entry.options) + "\n"
-            )
+            console.write(f"{name:24}{entry.summary}" + f" ({', '.join(entry.options)})" * bool(entry.options) + "\n")
         return 0
     chain, settings = Chain(options.steps), Settings()
     with blame("--timeout"):
@@ -41,9 +37,7 @@ def run(arguments: list[str]) -> int:
         raise ConfigError("shellpipe runs a command; add --trust to allow that")
     document = Document(handed_over(read_stream(sys.stdin.buffer)))
     run = Run(settings.timeout, name="filter", location="-")
-    text = run.finish(
-        lambda: "\n".join(_printed(value, chain) for value in chain(chain.start(document), run))
-    )
+    text = run.finish(lambda: "\n".join(_printed(value, chain) for value in chain(chain.start(document), run)))
     if not text and (complaint := run.complaints.get("", "")).startswith(("jq", "there is no JSON")):
         raise PageError(complaint, key="jq")
     console.write(text + "\n" * bool(text and not text.endswith("\n")))

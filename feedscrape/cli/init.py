@@ -62,9 +62,7 @@ def _config(job: Job, example: str | None, saved_page: str | None) -> str:
     if not reader.sheet.source:
         check_listing(job, [extraction])
     given = {require(entry.key).label: entry.value for entry in job.recipe.entries.values()}
-    address = (
-        given.pop("Download URL", "") or reader.sheet.address or (saved_page and os.path.abspath(saved_page))
-    )
+    address = given.pop("Download URL", "") or reader.sheet.address or (saved_page and os.path.abspath(saved_page))
     lines = [
         f"; {shorten(reader.page[FEED_TITLE] or 'A feed', 90)}: {counted(len(extraction.rows), 'item')} today.",
         *(f"; The site has a feed of its own: {url}" for url in reader.sheet.offered_feeds[:1]),
@@ -111,8 +109,5 @@ def _example_missing(reader: Reader, example: str) -> PageError:
     if example.casefold() in reader.sheet.root.source.casefold():
         advice = f'it is on the page, but in no list; find it with: feedscrape inspect --grep "{example}"'
     else:
-        advice = (
-            page_hint(reader)
-            or "it is not in the page as downloaded; check the spelling, or try a shorter part"
-        )
+        advice = page_hint(reader) or "it is not in the page as downloaded; check the spelling, or try a shorter part"
     return PageError(f'no item holds "{example}"; {advice}', key="--example")

@@ -13,12 +13,13 @@ from feedscrape.cli.parser import Parser
 from feedscrape.config.places import ITEM
 from feedscrape.discover.records import Describer, innermost
 from feedscrape.documents.fragment import Fragment
-from feedscrape.errors import PageError
+from feedscrape.errors import FeedscrapeError, PageError
 from feedscrape.items.sheet import Sheet
 from feedscrape.pipeline.job import Job, perform
 from feedscrape.text import legal
 
 _LINKS = "//a/@href/.."
+_OPTIONS = {"Item xpath": "-p", "Item selector": "--css", "Force HTML charset": "-e", "Download URL": ""}
 _DESCRIPTION = """Print the chosen elements with their paths, attributes, text and children.
 A path works as it is in an xpath rule. With no file or URL, the page is read from standard input.
 
@@ -38,9 +39,7 @@ def run(arguments: list[str]) -> int:
     parser.add_argument("--grep", metavar="TEXT", help="only the innermost elements that hold this text")
     parser.add_argument("-r", dest="raw", action="store_true", help="keep the tags inside children")
     parser.add_argument("-e", dest="charset", metavar="CHARSET", default="", help="the pages' charset")
-    parser.add_argument(
-        "-F", dest="named", action="store_true", help="start each record with its file's name"
-    )
+    parser.add_argument("-F", dest="named", action="store_true", help="start each record with its file's name")
     parser.add_run_options()
     options = parser.parse_intermixed_args(arguments)
     pages = options.pages or ["-"]
@@ -54,7 +53,11 @@ def run(arguments: list[str]) -> int:
     for page in pages:
         keys = {**rule, "Force HTML charset": options.charset, "Download URL": page * (page != "-")}
         around = surroundings_of(options, read_only=True)._replace(given=read_stdin if page == "-" else None)
-        found, _ = perform(recipe_of(options, "", **keys), around, lambda job: [*_records(job, options)])
+        try:
+            found, _ = perform(recipe_of(options, "", **keys), around, lambda job: [*_records(job, options)])
+        except FeedscrapeError as error:
+            error.key = _OPTIONS.get(error.key, error.key)
+            raise
         records += (f"filename:{page}\n" * options.named + record for record in found)
     if not records:
         wanted = f'holds "{options.grep}"' if options.grep else f'matches "{next(iter(rule.values()))}"'

@@ -16,26 +16,17 @@ from feedscrape.model import Page
 from feedscrape.pipeline.job import Surroundings
 from feedscrape.state.database import default_folder
 
-_SHORTHANDS = {
-    "url": "Download URL",
-    "item": "Item selector",
-    "timeout": "Script timeout",
-    "format": "Format",
-}
+_SHORTHANDS = {"url": "Download URL", "item": "Item selector", "timeout": "Script timeout", "format": "Format"}
 
 
 def recipe_of(options: argparse.Namespace, target: str, **more: str) -> Recipe:
-    shorthands = [
-        (key, value) for name, key in _SHORTHANDS.items() if (value := getattr(options, name, None))
-    ]
+    shorthands = [(key, value) for name, key in _SHORTHANDS.items() if (value := getattr(options, name, None))]
     overrides = [*_pairs(options.set, "--set"), *shorthands, *more.items()]
     return load_target(target, overrides, dict(_pairs(options.param, "--param")), trust=options.trust)
 
 
 def surroundings_of(options: argparse.Namespace, *, read_only: bool = False) -> Surroundings:
-    around = Surroundings(
-        None if options.no_state else Path(options.state_dir or default_folder()), read_only
-    )
+    around = Surroundings(None if options.no_state else Path(options.state_dir or default_folder()), read_only)
     if options.verbose or options.log_file:
         from feedscrape.cli.trace import Log
 

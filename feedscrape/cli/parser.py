@@ -13,9 +13,7 @@ class Parser(argparse.ArgumentParser):
         # A fixed width spares argparse from importing shutil to measure the terminal.
         layout = partial(argparse.RawDescriptionHelpFormatter, width=100, max_help_position=26)
         program = f"feedscrape {command}".strip()
-        super().__init__(
-            program, f"{program} {usage}", description, epilog, formatter_class=layout, allow_abbrev=False
-        )
+        super().__init__(program, f"{program} {usage}", description, epilog, formatter_class=layout, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
         unknown = message.partition("unrecognized arguments: ")[2].partition(" ")[0]
@@ -39,12 +37,8 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("-f", "--format", metavar="NAME", help=f"{', '.join(FORMATS)} (default: atom)")
 
     def add_run_options(self) -> None:
-        self.add_argument(
-            "--set", action="append", default=[], metavar="KEY=VALUE", help="set any config key"
-        )
-        self.add_argument(
-            "--param", action="append", default=[], metavar="NAME=VALUE", help="set a parameter"
-        )
+        self.add_argument("--set", action="append", default=[], metavar="KEY=VALUE", help="set any config key")
+        self.add_argument("--param", action="append", default=[], metavar="NAME=VALUE", help="set a parameter")
         self.add_argument("--timeout", metavar="SECONDS", help="for the whole run (default: 25)")
         self.add_argument("--state-dir", metavar="DIR", help="where to keep state")
         self.add_argument("--no-state", action="store_true", help="neither read nor keep state")

@@ -7,7 +7,7 @@ from feedscrape.cli import console
 from feedscrape.cli.options import recipe_of, surroundings_of
 from feedscrape.cli.parser import Parser
 from feedscrape.config.editing import edited
-from feedscrape.discover.repairing import Repair, repair
+from feedscrape.discover.repairing import Mender, Repair
 from feedscrape.documents.opening import plain_encoding
 from feedscrape.errors import ConfigError
 from feedscrape.files import read_file, write_atomically
@@ -15,9 +15,7 @@ from feedscrape.pipeline.decay import last_listing
 from feedscrape.pipeline.job import Job, perform
 from feedscrape.text import counted
 
-_DESCRIPTION = (
-    "Find the items of the last good run in today's page, and show the smallest change to the config."
-)
+_DESCRIPTION = "Find the items of the last good run in today's page, and show the smallest change to the config."
 
 
 def run(arguments: list[str]) -> int:
@@ -46,7 +44,7 @@ def run(arguments: list[str]) -> int:
 
 def _repair(job: Job) -> Repair:
     reader = job.reader(*job.first_page())
-    return repair(reader, (last_listing(job, reader) or {}).get("items", []))
+    return Mender(reader, (last_listing(job, reader) or {}).get("items", [])).repair()
 
 
 def _apply(file: Path, outcome: Repair, *, write: bool) -> None:
@@ -68,5 +66,7 @@ def _summary(outcome: Repair) -> str:
     if not outcome.recognised:
         return f"none of the remembered items is on the page, so the list was chosen by detection; {found}"
     if outcome.kept < outcome.recognised:
-        return f"{found}; {outcome.recognised - outcome.kept} known ones have new links, and will show again as new"
+        return (
+            f"{found}; {outcome.recognised - outcome.kept} known ones have new links or IDs, and will show again as new"
+        )
     return f"{found}; the {outcome.recognised} seen before keep their IDs"

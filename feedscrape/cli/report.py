@@ -47,9 +47,7 @@ def rules_table(recipe: Recipe, tallies: Mapping[str, Tally]) -> list[str]:
     for key, query in queries.items():
         tally = tallies.get(key, Tally())
         outcome = counted(tally.matches, "match") if tally.calls == 1 else f"{tally.hits} of {tally.calls}"
-        rows.append(
-            (key, shorten(query, 36), outcome if tally.calls else "not run", shorten(tally.sample, 44))
-        )
+        rows.append((key, shorten(query, 36), outcome if tally.calls else "not run", shorten(tally.sample, 44)))
     return ["Rules", *_aligned(rows)] if rows else []
 
 
@@ -78,9 +76,7 @@ def _difference(raw: str, filtered: str) -> Iterator[str]:
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-    padded = (
-        (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in rows
-    )
+    padded = ((cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)) for row in rows)
     return ["  " + "  ".join(cells).rstrip() for cells in padded]
 
 

@@ -50,11 +50,7 @@ def run(arguments: list[str]) -> int:
     feeds = [_subscription(target, options) for target in (*urls, *map(os.path.abspath, files))]
     if options.reader == "rssguard":
         version = _version(options.version)
-        output = (
-            rssguard.as_opml(feeds, version)
-            if options.opml
-            else rssguard.instructions(feeds, version).encode()
-        )
+        output = rssguard.as_opml(feeds, version) if options.opml else rssguard.instructions(feeds, version).encode()
     elif options.reader == "liferea":
         output = liferea.as_opml(feeds) if options.opml else liferea.instructions(feeds).encode()
     else:

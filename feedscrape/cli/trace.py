@@ -46,9 +46,7 @@ class Log:
         if found and not tally.sample:
             tally.sample = shorten(redact(found[0].text or found[0].source))
         if tally.calls <= _LOGGED_CALLS and (self._file or self._echo):
-            snips = (
-                self._snip(result, redact) for result in found[: _LOGGED_CALLS if self._format_snips else 1]
-            )
+            snips = (self._snip(result, redact) for result in found[: _LOGGED_CALLS if self._format_snips else 1])
             self.event(f"{key}: {counted(len(found), 'match')}{''.join(snips)}")
 
     def _snip(self, fragment: Fragment, redact: Callable[[str], str]) -> str:

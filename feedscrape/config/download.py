@@ -16,9 +16,7 @@ from feedscrape.errors import ConfigError, blame
 from feedscrape.model import Download
 from feedscrape.urls import SECRET_NAME, is_web
 
-_PUBLIC_HEADERS = (
-    r"(?i)accept.*|user-agent|content-type|referer|origin|x-requested-with|sec-.*|cache-control|dnt"
-)
+_PUBLIC_HEADERS = r"(?i)accept.*|user-agent|content-type|referer|origin|x-requested-with|sec-.*|cache-control|dnt"
 
 
 def needs_trust(what: str, key: str = "") -> ConfigError:
@@ -27,12 +25,7 @@ def needs_trust(what: str, key: str = "") -> ConfigError:
 
 class DownloadKeys:
     def __init__(
-        self,
-        settings: Settings,
-        entries: Mapping[str, Entry],
-        parameters: Parameters,
-        file: Path | None,
-        trust: bool,
+        self, settings: Settings, entries: Mapping[str, Entry], parameters: Parameters, file: Path | None, trust: bool
     ) -> None:
         self._settings, self._entries, self._expand, self._trust = settings, entries, parameters.expand, trust
         self._home = file.parent if file else Path()
@@ -40,9 +33,7 @@ class DownloadKeys:
     def download(self) -> Download:
         settings = self._settings
         with blame("Download URL"):
-            sources = tuple(
-                dict.fromkeys(self._source(self._expand(url, escapes.in_url)) for url in settings.urls)
-            )
+            sources = tuple(dict.fromkeys(self._source(self._expand(url, escapes.in_url)) for url in settings.urls))
         with blame("Download headers"):
             headers = dict(map(self._header, settings.headers))
             if any(re.fullmatch(SECRET_NAME, name) for name in headers):
@@ -53,9 +44,7 @@ class DownloadKeys:
             login = self._expand(settings.user), self._expand(settings.password)
             self._check_owner("Download password")
         with blame("Download cookies file"):
-            cookies = settings.cookies_file and self._path(
-                self._expand(settings.cookies_file), "Download cookies file"
-            )
+            cookies = settings.cookies_file and self._path(self._expand(settings.cookies_file), "Download cookies file")
         with blame("Download proxy"):
             proxy = settings.proxy and _proxy(self._expand(settings.proxy, escapes.in_url))
         with blame("Download command"):
@@ -101,20 +90,14 @@ class DownloadKeys:
 
     def _path(self, typed: str, key: str) -> str:
         """A path typed on the command line is the user's own. One in a config is only as good as its author."""
-        path = os.path.abspath(
-            self._folder(key) / os.path.expanduser(typed.replace("\\", "/").replace("\0", ""))
-        )
+        path = os.path.abspath(self._folder(key) / os.path.expanduser(typed.replace("\\", "/").replace("\0", "")))
         if self._entries[key].file and not self._is_allowed(path):
             raise needs_trust(f"reads {typed}, which is outside its own folder")
         return path
 
     def _check_owner(self, key: str) -> None:
         """A stranger's config could extend a private one and send its login elsewhere."""
-        if (
-            (entry := self._entries.get(key))
-            and entry.file
-            and not self._is_allowed(os.path.abspath(entry.file))
-        ):
+        if (entry := self._entries.get(key)) and entry.file and not self._is_allowed(os.path.abspath(entry.file)):
             raise needs_trust(f"takes a login from {entry.file}, which is outside its own folder")
 
     def _is_allowed(self, path: str) -> bool:
@@ -131,18 +114,12 @@ class DownloadKeys:
 
     def _body(self, headers: dict[str, str]) -> str:
         body = self._settings.body
-        shape = (
-            "json"
-            if re.match(r'\[|\{\s*["}]', body)
-            else "xml"
-            if body[0] == "<"
-            else "x-www-form-urlencoded"
-        )
+        shape = "json" if re.match(r'\[|\{\s*["}]', body) else "xml" if body[0] == "<" else "x-www-form-urlencoded"
         stated = headers.setdefault("content-type", f"application/{shape}")
         by_type = {"json": escapes.in_json, "xml": escapes.in_xml, "urlencoded": escapes.in_form}
-        return next(
-            (self._expand(body, way) for mark, way in by_type.items() if mark in stated), None
-        ) or self._expand(body)
+        return next((self._expand(body, way) for mark, way in by_type.items() if mark in stated), None) or self._expand(
+            body
+        )
 
 
 def secrets_in(download: Download) -> set[str]:

@@ -36,14 +36,12 @@ def parse_ini(text: str, file: Path | None, is_key: Callable[[str], object]) -> 
         starts_anew = squash(header[1]) in ("config", "parameters") if header else equals and is_key(key)
         if key_indent is not None and indent > key_indent and not starts_anew:
             last = entries[-1]
-            entries[-1] = last._replace(
-                value=f"{last.value}\n{line}".lstrip("\n"), lines=(*last.lines, index)
-            )
+            entries[-1] = last._replace(value=f"{last.value}\n{line}".lstrip("\n"), lines=(*last.lines, index))
         elif header:
             section, key_indent = squash(header[1]), None
         elif line[0] == "#":
             continue
-        elif equals and key and not (":" in key and is_key(key.partition(":")[0])):
+        elif equals and key and line[0] != "<" and not (":" in key and is_key(key.partition(":")[0])):
             entries.append(Entry(section, key, value, file, (index,)))
             key_indent = indent
         else:

@@ -57,9 +57,7 @@ def extended_files(files: Iterable[Path]) -> set[str]:
     for file in files:
         with suppress(FeedscrapeError):
             keys[file] = {squash(entry.key): entry.value for entry in read_entries(file)}
-    bases = {
-        os.path.realpath(file.parent / own["extends"]) for file, own in keys.items() if own.get("extends")
-    }
+    bases = {os.path.realpath(file.parent / own["extends"]) for file, own in keys.items() if own.get("extends")}
     feeds = {
         os.path.realpath(file)
         for file, own in keys.items()
@@ -80,15 +78,11 @@ def _read(file: Path, extended_by: tuple[str, ...]) -> tuple[dict[str, Entry], d
                 raise ConfigError(f"unknown section [{entry.section}]{advice}")
             if entry.section != "debug":
                 table, name = (
-                    (entries, require(entry.key).id)
-                    if entry.section == "config"
-                    else (defaults, squash(entry.key))
+                    (entries, require(entry.key).id) if entry.section == "config" else (defaults, squash(entry.key))
                 )
                 if name in table:
                     first, second = table[name].lines[0] + 1, entry.lines[0] + 1
-                    raise ConfigError(
-                        f"it is set on line {first} and again on line {second}; keep one", key=entry.key
-                    )
+                    raise ConfigError(f"it is set on line {first} and again on line {second}; keep one", key=entry.key)
                 table[name] = entry
     except ConfigError as error:
         raise error.at(file=str(file)) from None

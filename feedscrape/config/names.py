@@ -6,16 +6,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
-from feedscrape.config.places import (
-    CAPTURE,
-    CATEGORIES,
-    COLUMN,
-    DESCRIPTION,
-    ITEM,
-    MARKUP,
-    PARAMETER,
-    Place,
-)
+from feedscrape.config.places import CAPTURE, CATEGORIES, COLUMN, DESCRIPTION, ITEM, MARKUP, PARAMETER, Place
 from feedscrape.errors import ConfigError, did_you_mean
 from feedscrape.steps.pattern import Pattern
 from feedscrape.steps.rule import Rule
@@ -29,12 +20,7 @@ _SYNONYMS = {"content": DESCRIPTION, "category": CATEGORIES}
 
 class Names:
     def __init__(
-        self,
-        places: Mapping[str, Place],
-        rules: Mapping[str, Rule],
-        parameters: Collection[str],
-        *,
-        csv: bool,
+        self, places: Mapping[str, Place], rules: Mapping[str, Rule], parameters: Collection[str], *, csv: bool
     ) -> None:
         self._places, self._rules, self._parameters, self._csv = places, rules, parameters, csv
 
@@ -54,9 +40,8 @@ class Names:
         if self._csv and user.scope == "item" and meaning in (None, user.id):
             return COLUMN + typed
         if meaning is None:
-            advice = (
-                did_you_mean(typed, known) or '; define it with "Field NAME selector" or under [Parameters]'
-            )
+            elsewhere = '; define it with "Field NAME selector", under [Parameters], or with "Source type = csv"'
+            advice = did_you_mean(typed, known) or elsewhere
             raise ConfigError(f'there is no value named "{typed}"{advice}')
         return meaning
 
@@ -76,9 +61,7 @@ class Names:
             return placeholder._replace(group=named[placeholder.name])
         if placeholder.name.isdecimal():
             if len(placeholder.name) > 3 or int(placeholder.name) > max(count, 1):
-                raise ConfigError(
-                    f'{{{placeholder.name}}} needs a group that "{rule.label} pattern" does not have'
-                )
+                raise ConfigError(f'{{{placeholder.name}}} needs a group that "{rule.label} pattern" does not have')
             return placeholder._replace(group=int(placeholder.name))
         meaning = self.value(placeholder.name, user)
         wants_markup = placeholder.modifier == "html" and meaning in self._places and meaning != DESCRIPTION

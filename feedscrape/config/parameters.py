@@ -39,9 +39,7 @@ class Parameters:
                 return match[0]
             if name in self._unset:
                 variable = _VARIABLE + re.sub(r"\W", "_", match[2]).upper()
-                raise ConfigError(
-                    f'the parameter "{match[2]}" has no value; use --param {match[2]}=… or {variable}'
-                )
+                raise ConfigError(f'the parameter "{match[2]}" has no value; use --param {match[2]}=… or {variable}')
             if match[1] and escaped is not in_url:
                 return quote(self.values[name], safe="", errors="replace")
             return escaped(self.values[name], text[: match.start()])
@@ -73,9 +71,7 @@ def in_xml(value: str, before: str) -> str:
 def in_json(value: str, before: str) -> str:
     if re.sub(r"\\.", "", before).count('"') % 2:
         return json.dumps(value)[1:-1]
-    return (
-        value if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false|null", value) else json.dumps(value)
-    )
+    return value if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?|true|false|null", value) else json.dumps(value)
 
 
 def in_command(value: str, before: str) -> str:

@@ -46,18 +46,14 @@ class Recipe:
         self.kept_as_list: set[str] = set()
         steps = self._sort_entries()
         self.rules = {
-            place_id: compile_rule(
-                self.places[place_id], {step: given[step] for step in STEPS if step in given}
-            )
+            place_id: compile_rule(self.places[place_id], {step: given[step] for step in STEPS if step in given})
             for place_id, given in steps.items()
         }
         self.parameters = Parameters(defaults, given, " ".join(entry.value for entry in entries.values()))
         self.download = DownloadKeys(self.settings, entries, self.parameters, file, trust).download()
         self.secrets = self.parameters.secrets | secrets_in(self.download)
 
-        self.names = Names(
-            self.places, self.rules, self.parameters.values, csv=self.settings.source_type == "csv"
-        )
+        self.names = Names(self.places, self.rules, self.parameters.values, csv=self.settings.source_type == "csv")
         self.names.bind_templates()
         self.late = self.linked | {place for place in self.rules if self.names.needs(place) & self.linked}
         self.keep = self._conditions("Keep items", self.settings.keep)
@@ -125,19 +121,19 @@ class Recipe:
                 raise needs_trust("runs a command through shellpipe", key)
         for place_id, place in self.places.items():
             if place.is_custom and place_id not in self.rules:
-                raise ConfigError(
-                    f'it has no rule; add one such as "{place.label} selector"', key=place.label
-                )
+                raise ConfigError(f'it has no rule; add one such as "{place.label} selector"', key=place.label)
             needed = group(place.level - (place.kind == "nodes"))
             if place.level and needed.level and needed.id not in self.rules:
                 raise ConfigError(f'it needs a rule such as "{needed.label} selector"', key=place.label)
         for place_id in {LINK, FOLLOW} & self.late:
             if place_id == FOLLOW or FOLLOW not in self.rules:
-                raise ConfigError(
-                    "it cannot use a value from the page that it leads to", key=f"{place_id} template"
-                )
+                raise ConfigError("it cannot use a value from the page that it leads to", key=f"{place_id} template")
         if (ITEM_END in self.rules or self.settings.spans_siblings) and ITEM not in self.rules:
             raise ConfigError('it needs an "Item selector" or "Item xpath"', key="Item spans siblings")
+        if self.settings.watch and (self.keep or self.drop):
+            raise ConfigError(
+                'it has no items to choose from; use "Diff filter" with grep or grepi', key="Watch changes"
+            )
         if self.settings.diff_filter and not self.settings.watch:
             raise ConfigError('it needs "Watch changes = 1"', key="Diff filter")
 

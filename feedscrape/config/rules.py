@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from feedscrape.config.places import Place
+from feedscrape.config.places import Kind, Place
 from feedscrape.errors import ConfigError
 from feedscrape.steps.rule import Rule
 from feedscrape.steps.step import Action, Step
@@ -15,10 +15,8 @@ def compile_rule(place: Place, values: Mapping[str, str]) -> Rule:
         key = f"{place.label} {step}"
         try:
             if step != "template":
-                on_text = place.kind in ("text", "date") and not rule.steps.keys().isdisjoint(
-                    ("selector", "xpath")
-                )
-                rule.steps[step] = Step(key, value, _action(step, value, on_text=on_text))
+                after_selector = not rule.steps.keys().isdisjoint(("selector", "xpath"))
+                rule.steps[step] = Step(key, value, _action(step, value, place.kind if after_selector else "html"))
             elif place.kind == "nodes" and not rule.steps:
                 raise ConfigError(f'it needs a step; did you mean "{place.label} selector"?', key=place.label)
             else:
@@ -30,8 +28,8 @@ def compile_rule(place: Place, values: Mapping[str, str]) -> Rule:
     return rule
 
 
-def _action(step: str, value: str, *, on_text: bool) -> Action:
-    """Each step's library is loaded only by a config that uses it."""
+def _action(step: str, value: str, wanted: Kind) -> Action:
+    """Each step's library is loaded only by a config that uses it. `wanted` is what an element is taken for."""
     if step == "selector":
         from feedscrape.steps.css import Fallbacks
 
@@ -48,7 +46,7 @@ def _action(step: str, value: str, *, on_text: bool) -> Action:
     if step == "pattern":
         from feedscrape.steps.pattern import Pattern
 
-        return Pattern(value, on_text=on_text)
+        return Pattern(value, on_text=wanted in ("text", "date"))
     from feedscrape.steps.filters.chain import Chain
 
-    return Chain(value.split("\n"))
+    return Chain(value.split("\n"), elements_as=wanted)

@@ -104,7 +104,7 @@ def zone(value: str) -> tzinfo:
 
 def date_formats(value: str) -> tuple[str, ...]:
     # strftime's %-d, which people paste, is strptime's %d.
-    patterns = lines(value.replace("%-", "%").replace("%e", "%d"))
+    patterns = lines(value.replace("%-", "%").replace("%e", "%d")) if value != "%s" else ()
     for pattern in patterns:
         try:
             trial = pattern if "%Y" in pattern else f"{pattern} %Y"

@@ -12,21 +12,20 @@ _OFFSET_HOURS = {
     **{"brt": -3, "edt": -4, "est": -5, "cdt": -5, "cst": -6, "mdt": -6, "mst": -7, "pdt": -7, "pst": -8},
     **{"akdt": -8, "akst": -9, "hst": -10},
 }
-_REGIONS = {
-    "et": "America/New_York",
-    "ct": "America/Chicago",
-    "mt": "America/Denver",
-    "pt": "America/Los_Angeles",
-}
+_REGIONS = {"et": "America/New_York", "ct": "America/Chicago", "mt": "America/Denver", "pt": "America/Los_Angeles"}
 _AFTERNOON, _MORNING = "下午|晚上|中午|午後|오후", "上午|早上|凌晨|午前|오전"
+_HALF = r"[ap]\.?\s?m\b\.?"
 _TIME = rf"""(?x)
-    (?P<before>{_AFTERNOON}|{_MORNING})? \s* (?<![\d:.+-]) (?P<hour>\d\d?)
-    (?: (?: [:：] | \s?h\s? | [時时点시]\s? | \.(?=\d\d\s?(?:uhr|[ap]m)) ) (?P<minute>\d\d)(?!\d) [分분]?
-        (?: : (?P<second>\d\d) (?:\.\d+)? )?
-      | (?= \s?(?:[ap]\.?m\b | uhr) ) | [時时点시](?![間间간]) )
-    (?: \s? (?P<half>[ap]) \.?m\b\.? | \s?uhr )?
-    (?: \s? \(? (?P<zone> (?:gmt|utc)\s?[+−-]\d\d?(?::?\d\d)? | \+\d\d:?\d\d
-                        | -(?:\d{{4}} | (?<=:\d\d:\d\d-)\d\d:\d\d | (?<=:\d\d:\d\d\s-)\d\d:\d\d | 0\d:[03]0(?!\s?[ap]m))
+    (?P<before> {_AFTERNOON}|{_MORNING} )? (?P<said> \b(?:klo|kl\.?|ore|um|at) \s )? \s* (?<![\d:.+-])
+    (?P<hour> \d\d? )
+    (?: (?: [:：] | \s?h\s? | [時时点시]\s? | \.(?(said)|(?=\d\d\s?(?:uhr|{_HALF}))) ) (?P<minute> \d\d ) (?!\d) [分분]?
+        (?: : (?P<second> \d\d ) (?:\.\d+)? )?
+      | (?= (?:\s?-\s?[\d:]+)? \s? (?:{_HALF}|uhr) )
+      | [時时点시] (?![間间간]) )
+    (?(second) | (?: \s?(?:-|to)\s? (?P<until> \d\d? ) (?::\d\d)? (?!\d) )? )
+    (?: \s? (?P<half> {_HALF} ) | \s?uhr )?
+    (?: \s? \(? (?P<zone> (?:gmt|utc)\s?[+-]\d\d?(?::?\d\d)? | [+-]\d\d:?\d\d(?!\s?{_HALF})
+                        | (?:africa|america|asia|australia|europe|pacific)/[a-z_]+
                         | (?:{"|".join(_OFFSET_HOURS)}|(?<=m\s)et|ct|mt|pt|et(?!\s\w))\b ) )?
 """
 _GAP = 14  # room for words such as "at" or "(Tuesday)"
@@ -35,9 +34,11 @@ _GAP = 14  # room for words such as "at" or "(Tuesday)"
 def clock_near(text: str, start: int, end: int) -> tuple[Clock | None, int, int]:
     """The time of day just after or before a date, and the stretch that both cover. `text` is lower case."""
     after, before = text[end : end + 60], text[max(start - 30, 0) : start]
+    if noon := re.match(r"\D{0,8}?\b(?:12 )?noon\b", after):
+        return Clock(12, 0, 0, ""), start, end + noon.end()
     if not re.search(r"\d", after + before):
         return None, start, end
-    match = re.search(_TIME, after)
+    match = re.search(_TIME, after := re.sub("^:", " ", after))
     if match and match.start() <= _GAP and not re.search(r"\d", after[: match.start()]):
         return _clock(match), start, end + match.end()
     for match in re.finditer(_TIME, before):
@@ -53,10 +54,11 @@ def only_clock(text: str) -> Clock | None:
 def _clock(match: re.Match[str]) -> Clock | None:
     hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
     if (half := match["half"] or match["before"]) and hour <= 12:
-        hour = hour % 12 + (12 if half == "p" or half in _AFTERNOON else 0)
-    return (
-        Clock(hour, minute, second, match["zone"] or "") if hour < 24 and max(minute, second) < 60 else None
-    )
+        is_afternoon = half[0] == "p" or half in _AFTERNOON
+        started_earlier = match["until"] and hour % 12 > int(match["until"]) % 12  # 11-1 pm
+        hour = hour % 12 + (12 if is_afternoon != bool(started_earlier) else 0)
+    is_time = (hour < 24 or (hour, minute) == (24, 0)) and max(minute, second) < 60
+    return Clock(hour, minute, second, match["zone"] or "") if is_time else None
 
 
 def named_zone(name: str) -> tzinfo:
@@ -73,9 +75,7 @@ def named_zone(name: str) -> tzinfo:
     try:
         return ZoneInfo(name)
     except (LookupError, ValueError, OSError):
-        return ZoneInfo(
-            {known.lower(): known for known in available_timezones()}[name.lower().replace(" ", "_")]
-        )
+        return ZoneInfo({known.lower(): known for known in available_timezones()}[name.lower().replace(" ", "_")])
 
 
 def in_zone(naive: datetime, written: str, site_zone: tzinfo) -> datetime:

@@ -66,9 +66,7 @@ def _phrase(text: str, words: Vocabulary) -> Written | None:
 
 
 def _stands_alone(text: str, start: int, end: int) -> bool:
-    return not any(
-        edge.isalpha() and edge < "\u0e00" for edge in (text[start - 1 : start], text[end : end + 1])
-    )
+    return not any(edge.isalpha() and edge < "\u0e00" for edge in (text[start - 1 : start], text[end : end + 1]))
 
 
 def _meaning(meaning: str, start: int, end: int) -> Written | None:

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from datetime import date as Date
 
 from feedscrape.dates.clock import in_zone
-from feedscrape.dates.finding import DAY_SECONDS, find_bare_date, find_date, with_year
+from feedscrape.dates.finding import find_bare_date, find_date
 from feedscrape.dates.vocabulary import UNIT_SECONDS, usual_order, vocabulary
-from feedscrape.dates.written import CERTAIN, Day, Written, is_day
+from feedscrape.dates.written import CERTAIN, DAY_SECONDS, Day, Written, is_day, with_year
 
 ORDERS = ("DMY", "MDY", "YMD")
 _LONGEST_DATE = 48
@@ -59,9 +59,7 @@ class DateReader:
             return ""
         usual = usual_order(self.language)
         possible = {order for order in ORDERS if all(order in days for days in readings)}
-        if (
-            usual != "YMD" and len(possible) > 1
-        ):  # a two-digit year is put first only where that is the custom
+        if usual != "YMD" and len(possible) > 1:  # a two-digit year is put first only where that is the custom
             possible.discard("YMD")
         if len(possible) == 1:
             self.order = possible.pop()
@@ -92,7 +90,7 @@ class DateReader:
 
     def resolve_end(self, date: Written, start: datetime | Date | None, now: datetime) -> datetime | None:
         """An end that gives only a time, or no year, takes the rest from its start."""
-        if not start or not date.floats or date.precision and date.ago is not None:
+        if not start or not date.floats or (date.precision and date.ago is not None):
             return self.resolve(date, now)
         if date.lacks_year:
             ends = (self.resolve(with_year(date, start.year + more), now) for more in (0, 1))
@@ -110,7 +108,7 @@ class DateReader:
         if not date.clock:
             return datetime(year, month, day, tzinfo=self.zone)
         hour, minute, second, zone = date.clock
-        return in_zone(datetime(year, month, day, hour, minute, second), zone, self.zone)
+        return in_zone(datetime(year, month, day, 0, minute, second) + timedelta(hours=hour), zone, self.zone)
 
     def _relative(self, date: Written, now: datetime) -> datetime | None:
         seconds = date.ago or 0

@@ -26,15 +26,7 @@ UNIT_SECONDS = {
 }
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MAJOR_LANGUAGES = "en de fr es pt it nl sv da nb fi pl cs hr ro hu tr id vi ru uk bg el zh"
-_ALIASES = {
-    "no": "nb",
-    "iw": "he",
-    "in": "id",
-    "jp": "ja",
-    "cn": "zh",
-    "zh-tw": "zh-Hant",
-    "zh-hk": "zh-Hant",
-}
+_ALIASES = {"no": "nb", "iw": "he", "in": "id", "jp": "ja", "cn": "zh", "zh-tw": "zh-Hant", "zh-hk": "zh-Hant"}
 
 
 @cache
@@ -85,6 +77,10 @@ class Vocabulary:
     def _languages(self) -> list[dict[str, Any]]:
         return [data for tag in dict.fromkeys(self._tags) if (data := language_data(tag))]
 
+    @property
+    def writes_day_first(self) -> bool:
+        return usual_order(self._tags[0]) == "DMY"
+
     def _words(self, key: str) -> list[str]:
         return [word.lower() for language in self._languages for word in language.get(key, ())]
 
@@ -96,7 +92,8 @@ class Vocabulary:
         months: dict[str, int] = {}
         for number, month in enumerate(MONTHS, 1):
             for word in self._words(month):
-                for form in (word, re.sub("[\u0300-\u036f]", "", normalize("NFD", word))):
+                unaccented = re.sub("[\u0300-\u036f]", "", normalize("NFD", word)).replace("ı", "i")
+                for form in (word, unaccented, word.replace("ä", "ae")):
                     if len(form) > 2 or (len(form) == 2 and form[1] > "\u2e80"):
                         months[form] = number if months.get(form, number) == number else 0
         return months
@@ -125,7 +122,7 @@ class Vocabulary:
     def amount(self) -> re.Pattern[str]:
         """A count and its unit: `3 hours`, `an hour`."""
         units = any_word(self.units).removeprefix(WORD_START)
-        return re.compile(rf"((?<![\d.])\d{{1,4}}|{any_word(self.numbers)})\s*({units})\.?")
+        return re.compile(rf"((?<![\d.])\d{{1,4}}|{any_word(self.numbers)})\+?\s*({units})\.?")
 
     @cached_property
     def ago(self) -> frozenset[str]:

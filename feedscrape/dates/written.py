@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 Day = tuple[int | None, int, int]  # the year may be left out
-CERTAIN = ""
+CERTAIN = ""  # in place of an order, for a date that can be read only one way
+DAY_SECONDS = 86_400
 
 
 class Clock(NamedTuple):
@@ -36,12 +37,22 @@ class Written(NamedTuple):
         return self.exact is None and (self.ago is not None or self.lacks_year)
 
 
+def on_day(start: int, end: int, readings: Mapping[str, Day]) -> Written | None:
+    days = {order: day for order, day in readings.items() if is_day(*day)}
+    return Written(start, end, days=days, precision=DAY_SECONDS) if days else None
+
+
+def with_year(date: Written, year: int) -> Written:
+    days = {order: (year, month, day) for order, (_, month, day) in date.days.items()}
+    return date._replace(days={order: day for order, day in days.items() if is_day(*day)})
+
+
 def is_day(year: int | None, month: int, day: int) -> bool:
     try:
         datetime(year or 2000, month, day)
     except ValueError:
         return False
-    return year is None or 1000 <= year <= 2200
+    return year is None or 1600 <= year <= 2200
 
 
 def full_year(digits: str) -> int:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from feedscrape.config.places import DATE, DESCRIPTION, IMAGE, LINK, TITLE
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import HTML, attribute
-from feedscrape.documents.json import json_in
+from feedscrape.documents.json import Json, json_in
 from feedscrape.documents.xml import XmlSource, local_name
 from feedscrape.items.guess.record import KeyPath, path_of, value_at
 
@@ -20,8 +20,9 @@ Record = dict[str, Any]
 
 _SAMPLE = 20
 _CHROME = (
-    r"(?i)menu|nav|footer|header|breadcrumb|categor|tags?\b|author|locale|language|social|route|filter|countr"
+    r"(?i)menu|nav|footer|header|breadcrumb|categor|tags?\b|author|locale|language|social|route|filter|countr|error"
 )
+_LINKED_DATA = 'script[type="application/ld+json"]'
 _NOT_ITEMS = ("BreadcrumbList", "SiteNavigationElement", "WebSite", "Organization", "Person", "FAQPage")
 
 
@@ -38,13 +39,21 @@ def data_lists(scope: Fragment) -> list[DataList]:
     if isinstance(scope, HTML) and not scope.node.css_first("script"):
         return []
     found = []
+    things: dict[str, list[Record]] = defaultdict(list)
     for literal in json_in(scope):
+        if (
+            isinstance(literal.data, dict)
+            and is_html
+            and (kind := literal.data.get("@type")) not in (None, *_NOT_ITEMS)
+        ):
+            things[f'select(."@type" == {json.dumps(kind)})'].append(literal.data)
         arrays: dict[str, list[Record]] = defaultdict(list)
         for query, record in _records(literal.data):
             arrays[query].append(record)
-        found += [
-            each for query, records in arrays.items() if (each := _judged(query, records, scope, is_html))
-        ]
+        found += [each for query, records in arrays.items() if (each := _judged(query, records, scope, is_html))]
+    for query, records in things.items():  # JSON-LD with a script for each item
+        if each := _judged(query, records, scope, is_html):
+            found.append(each._replace(keys={"Item selector": _LINKED_DATA} | each.keys))
     return sorted(found, key=lambda each: -each.score)
 
 
@@ -62,9 +71,7 @@ def _records(data: Any) -> Iterator[tuple[str, Record]]:
                 stack += [(query + "[]", each, True) for each in reversed(value.values())]
             else:
                 stack += [
-                    (query + _step(key), each, False)
-                    for key, each in value.items()
-                    if isinstance(each, dict | list)
+                    (query + _step(key), each, False) for key, each in value.items() if isinstance(each, dict | list)
                 ]
         elif isinstance(value, list):
             stack += [(query + "[]", each, True) for each in reversed(value)]
@@ -86,11 +93,7 @@ def _step(key: str | int) -> str:
 
 def _judged(query: str, records: list[Record], scope: Fragment, is_html: bool) -> DataList | None:
     sample = records[:_SAMPLE]
-    paths = {
-        place: path
-        for place in (TITLE, LINK, DATE, DESCRIPTION, IMAGE)
-        if (path := _usual_path(place, sample))
-    }
+    paths = {place: path for place in (TITLE, LINK, DATE, DESCRIPTION, IMAGE) if (path := _usual_path(place, sample))}
     if TITLE not in paths and (path := _wordiest(sample)):
         paths[TITLE] = path
     if LINK not in paths and (path := _address_like(sample)):
@@ -134,17 +137,13 @@ def _text_at(record: Record, path: KeyPath) -> str:
 def _columns(sample: Sequence[Record]) -> dict[str, list[str]]:
     """The members that are text in every record, and differ between most."""
     columns = {key: [record.get(key) for record in sample] for key in sample[0]}
-    texts = {
-        key: [*map(str, column)] for key, column in columns.items() if all(isinstance(v, str) for v in column)
-    }
+    texts = {key: [*map(str, column)] for key, column in columns.items() if all(isinstance(v, str) for v in column)}
     return {key: column for key, column in texts.items() if 2 * len(set(column)) > len(sample)}
 
 
 def _wordiest(sample: Sequence[Record]) -> KeyPath | None:
     def fit(column: list[str]) -> int:
-        return sum(
-            4 < len(text) < 160 and bool(re.search(r"[^\W\d] \w|[\u3040-\ud7ff]{3}", text)) for text in column
-        )
+        return sum(4 < len(text) < 160 and bool(re.search(r"[^\W\d] \w|[\u3040-\ud7ff]{3}", text)) for text in column)
 
     return next(((key,) for key, column in _columns(sample).items() if 2 * fit(column) > len(sample)), None)
 
@@ -178,3 +177,13 @@ def _xml_lists(scope: XmlSource) -> list[DataList]:
         for name, texts in by_name.items()
     )
     return sorted(lists, key=lambda each: -each.score)
+
+
+def markup_inside(scope: Fragment) -> str:
+    """The query for the member that holds a list as HTML, as "load more" buttons are answered."""
+    data = scope.data if isinstance(scope, Json) and isinstance(scope.data, dict) else {}
+    members = {_step(key): value for key, value in data.items()}
+    members |= {
+        path + _step(k): v for path, inner in members.items() if isinstance(inner, dict) for k, v in inner.items()
+    }
+    return next((path for path, value in members.items() if isinstance(value, str) and value.count("<a ") > 1), "")

@@ -2,54 +2,44 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from feedscrape.config.places import SNIP
-from feedscrape.discover.hints import explain_no_match, page_hint
-from feedscrape.discover.lists import rank_lists
+from feedscrape.discover.hints import asks_for_login, explain_no_match, page_hint
+from feedscrape.discover.lists import Candidate, rank_lists
 from feedscrape.discover.markup import rules_for
-from feedscrape.discover.survey import survey
+from feedscrape.discover.survey import Spot, survey
 from feedscrape.documents.fragment import Fragment
-from feedscrape.documents.html import HTML
+from feedscrape.documents.html import HTML, Markup
+from feedscrape.documents.json import Json
 from feedscrape.errors import PageError
 from feedscrape.items.reader import Reader
 from feedscrape.urls import host
 
-_SURE_SCORE = 24.0  # below this, a good list in the page's data beats the markup's
-_LEAST_SCRIPT_SCORE, _SURE_SCRIPT_SCORE = 8.0, 13.0
+Keys = dict[str, str]
+
+_SURE_SCORE = 26.0  # below this, a good list in the page's data beats the markup's
+# The least score for a list in data: that is the page, that is in a script, or that must beat the markup's.
+_LEAST_IN_DATA, _LEAST_IN_SCRIPT, _LEAST_TO_WIN = 3.0, 8.0, 13.0
 _MOST_CANDIDATES = 200
 
 
-def detect(reader: Reader, examples: Collection[str] = ()) -> dict[str, str] | None:
+def detect(reader: Reader, examples: Collection[str] = (), *, within: Fragment | None = None) -> Keys | None:
     """Config keys for the main list or, given the titles of some items, for the list that holds most of them."""
     reader.run.doing = "finding the items"
-    scope, wanted = _scope(reader), {_letters(example) for example in examples} - {""}
-    is_html = isinstance(scope, HTML)
-    best, holds = None, 0
-    if isinstance(scope, HTML):
-        root = scope.node
-        ranked = rank_lists(survey(root), host(reader.sheet.address).removeprefix("www."))[:_MOST_CANDIDATES]
-        if wanted:
-            counts = [_held(wanted, (spot.node.text() for spot in each.members)) for each in ranked]
-            holds = max(counts, default=0)
-            best = next(
-                (each for each, count in zip(ranked, counts, strict=True) if count > 0.8 * holds), None
-            )
-        else:
-            best = next((each for each in ranked if each.is_plausible), None)
-    if not best or (not wanted and best.score < _SURE_SCORE):
-        from feedscrape.discover.data import data_lists
-
-        least = -99 if wanted or not is_html else _SURE_SCRIPT_SCORE if best else _LEAST_SCRIPT_SCORE
-        lists = [each for each in data_lists(scope) if each.score >= least]
-        if wanted:
-            lists = sorted(
-                (each for each in lists if _held(wanted, each.titles)),
-                key=lambda each: -_held(wanted, each.titles),
-            )
-        if lists:
-            return lists[0].keys
-    return rules_for(best.members, root, reader) if best else None
+    scope, wanted = within or _snip(reader), {_letters(example) for example in examples} - {""}
+    if isinstance(scope, Json) and scope.is_string:
+        scope = Markup(scope.source)
+    if not isinstance(scope, HTML):
+        return _in_data(scope, wanted, _LEAST_IN_DATA) or _in_wrapped_markup(reader, examples, scope)
+    spots = survey(scope.node)
+    best = _in_markup(spots, wanted, host(reader.sheet.address).removeprefix("www."))
+    is_sure = best and (wanted or best.score >= _SURE_SCORE)
+    if not is_sure and (keys := _in_data(scope, wanted, _LEAST_TO_WIN if best else _LEAST_IN_SCRIPT)):
+        return keys
+    if not best or (not wanted and asks_for_login(scope.node) and not best.members[0].dates):
+        return None
+    return rules_for(best.members, spots, reader)
 
 
 def no_list(reader: Reader) -> PageError:
@@ -60,7 +50,35 @@ def no_list(reader: Reader) -> PageError:
     return PageError(f"no list of items was found on the page{offer}; {advice}")
 
 
-def _scope(reader: Reader) -> Fragment:
+def _in_markup(spots: Sequence[Spot], wanted: Collection[str], site: str) -> Candidate | None:
+    ranked = rank_lists(spots, site)[:_MOST_CANDIDATES]
+    if not wanted:
+        return next((each for each in ranked if each.is_plausible), None)
+    counts = [_held(wanted, (spot.node.text() for spot in each.members)) for each in ranked]
+    enough = 0.8 * max(counts, default=0)
+    return next((each for each, count in zip(ranked, counts, strict=True) if count > enough), None)
+
+
+def _in_data(scope: Fragment, wanted: Collection[str], least_score: float) -> Keys | None:
+    from feedscrape.discover.data import data_lists
+
+    lists = data_lists(scope)
+    if not wanted:
+        return lists[0].keys if lists and lists[0].score >= least_score else None
+    best = max(lists, key=lambda each: _held(wanted, each.titles), default=None)
+    return best.keys if best and _held(wanted, best.titles) else None
+
+
+def _in_wrapped_markup(reader: Reader, examples: Collection[str], scope: Fragment) -> Keys | None:
+    from feedscrape.discover.data import markup_inside
+
+    if SNIP in reader.recipe.rules or not (query := markup_inside(scope)):
+        return None
+    keys = detect(reader.with_keys({"Snip jq": query}), examples)
+    return keys and {"Snip jq": query} | keys
+
+
+def _snip(reader: Reader) -> Fragment:
     root = reader.sheet.root
     if not (snip := reader.recipe.rules.get(SNIP)):
         return root

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
+from typing import TYPE_CHECKING
 
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import HTML, Element, Markup, attribute
@@ -20,6 +21,9 @@ from feedscrape.steps.pattern import Pattern
 from feedscrape.steps.rule import Rule
 from feedscrape.steps.step import Step
 from feedscrape.text import counted, shorten
+
+if TYPE_CHECKING:
+    from selectolax.lexbor import LexborNode as Node
 
 _ROWS_TRIED = 20
 _WANTED = {
@@ -36,9 +40,7 @@ def explain_no_match(rule: Rule, scope: Fragment, reader: Reader) -> PageError:
     if not step:
         return PageError("it matched only empty values", key=rule.key)
     hints = [page_hint(reader), _step_hint(step, given, reader.run), _script_hint(step, reader)]
-    advice = (
-        "; ".join(filter(None, hints)) or 'see the page with "feedscrape inspect", or set "Allow empty = 1"'
-    )
+    advice = "; ".join(filter(None, hints)) or 'see the page with "feedscrape inspect", or set "Allow empty = 1"'
     return PageError(f'"{shorten(step.query)}" matched nothing; {advice}', key=step.key)
 
 
@@ -51,13 +53,9 @@ def explain_field(rule: Rule, rows: Sequence[Row], where: str) -> PageError:
         hint = _step_hint(step, values, reader.run) or f'it was tried on "{shorten(values[0].source, 90)}"'
         return PageError(f'"{shorten(step.query)}" matched nothing{where}; {hint}', key=step.key)
     if not rule.steps:
-        return PageError(
-            f"it came out empty or unusable{where}; check the values that it names", key=rule.key
-        )
+        return PageError(f"it came out empty or unusable{where}; check the values that it names", key=rule.key)
     sample = shorten(next(filter(None, (value.text for value in values)), values[0].source))
-    return PageError(
-        f'it matched "{sample}"{where}, {_WANTED.get(place.kind, "which has no text")}', key=rule.key
-    )
+    return PageError(f'it matched "{sample}"{where}, {_WANTED.get(place.kind, "which has no text")}', key=rule.key)
 
 
 def page_hint(reader: Reader) -> str:
@@ -72,13 +70,15 @@ def page_hint(reader: Reader) -> str:
         return wall
     if not isinstance(sheet.root, HTML):
         return ""
+    if moved := re.search(
+        r"(?i)url\s*=\s*(.+)", attribute(sheet.root.node.css_first("meta[http-equiv=refresh i]"), "content")
+    ):
+        return f"the page sends browsers on to {sheet.base.resolve(moved[1])}; use that address"
     body = sheet.root.node.css_first("body") or sheet.root.node
     text = Element(body).text
-    if body.css_first("input[type=password]") and len(text) < 1500:
+    if asks_for_login(body):
         return 'the page asks for a login; give your browser\'s cookies with "Download cookies file"'
-    is_shell = (
-        len(text) < 200 and not body.css_first("a[href]") or len(text) < 1000 and body.css_first(_EMPTY_ROOT)
-    )
+    is_shell = (len(text) < 200 and not body.css_first("a[href]")) or (len(text) < 1000 and body.css_first(_EMPTY_ROOT))
     if is_shell and "<script" in source and not reader.recipe.download.browser:
         return 'the page seems to be built by JavaScript: set "Download with browser = 1", or scrape the JSON that it loads'
     return ""
@@ -87,15 +87,16 @@ def page_hint(reader: Reader) -> str:
 _EMPTY_ROOT = ":is(#root, #app, #__next, #__nuxt, app-root):empty"
 
 
+def asks_for_login(page: Node) -> bool:
+    return bool(page.css_first("input[type=password]")) and len(Element(page).text) < 600
+
+
 def _dry_step(rule: Rule, values: list[Fragment], run: Run) -> tuple[Step | None, list[Fragment]]:
     """The first step that gives nothing and what it was given, or else the rule's results."""
     for step in rule.steps.values():
         run.complaints.pop(step.key, None)
         results = [
-            each
-            for value in values[:_ROWS_TRIED]
-            for each in step.action(value, _doing(run, step))
-            if each.source
+            each for value in values[:_ROWS_TRIED] for each in step.action(value, _doing(run, step)) if each.source
         ]
         if not results:
             return step, values
@@ -153,9 +154,7 @@ def _nearest_name(wanted: list[tuple[str, str]], trees: list[Element | Markup]) 
         if not set(name.split()) <= present.keys():
             holding = [each for each, _ in present.most_common() if name.lower() in each.lower()]
             if near := holding or get_close_matches(name, present, n=1, cutoff=0.55):
-                return (
-                    f'the nearest {kind} on the page is "{near[0]}" ({counted(present[near[0]], "element")})'
-                )
+                return f'the nearest {kind} on the page is "{near[0]}" ({counted(present[near[0]], "element")})'
     return ""
 
 
@@ -181,10 +180,6 @@ def _script_hint(step: Step, reader: Reader) -> str:
         name = name.split()[0] if step.key.endswith("selector") else name
         if 0 < scripts.count(name) == root.source.count(name):
             return f'"{name}" occurs only inside a script: use a jq rule, or "Download with browser = 1"'
-    if (
-        len(scripts) > 200
-        and len(root.text) < len(scripts)
-        and re.search(r"""\[\s*\{\s*["']?\w+["']?\s*:""", scripts)
-    ):
+    if len(scripts) > 200 and len(root.text) < len(scripts) and re.search(r"""\[\s*\{\s*["']?\w+["']?\s*:""", scripts):
         return 'the page\'s data is inside a script: "feedscrape init" can write jq rules for it'
     return ""

@@ -13,14 +13,10 @@ from feedscrape.discover.survey import Spot
 from feedscrape.items.guess.words import SIDE_ADDRESS
 
 _SAMPLE = 40
-_LEAST_SCORE = 15
-_INDEX_ADDRESS = re.compile(
-    r"(?i)/(?:19|20)\d\d(?:/\d\d?)?/?(?:index\.html)?$|[/?&]paged?[/=]\d+|[?&]m=\d{6}"
-)
+_LEAST_SCORE = 17
+_INDEX_ADDRESS = re.compile(r"(?i)/(?:19|20)\d\d(?:/\d\d?)?/?(?:index\.html)?$|[/?&]paged?[/=]\d+|[?&]m=\d{6}")
 _ITEM_ADDRESS = re.compile(r"\d{3}|\w[-_]\w+[-_]\w|%[0-9A-F]{2}|[^\x00-\x7f]")
-_ITEM_NAME = re.compile(
-    r"(?i)post|article|entry|story|news|teaser|result|product|event|topic|thread|job|blog"
-)
+_ITEM_NAME = re.compile(r"(?i)post|article|entry|story|news|teaser|result|product|event|topic|thread|job|blog")
 
 # docs/detection.md says how these were chosen, and how well they do on pages that were set aside.
 WEIGHTS = {
@@ -44,6 +40,7 @@ WEIGHTS = {
     "named": 0.5,
     "uniform": 2.0,
     "steady": 2.5,
+    "kindred": 2.0,
     "titled": 1.5,
     "crowded": -1.0,
     "bare": -1.0,
@@ -76,12 +73,7 @@ def _could_be_items(signs: dict[str, float]) -> bool:
         return is_dated or signs["versioned"] > 0.5
     if signs["few"] and not is_dated:
         return signs["heading"] > 0.5 or signs["title"] > 0.4
-    return (
-        is_dated
-        or signs["title"] > 0.35
-        or signs["bare"] < 0.5
-        or max(signs["specific"], signs["versioned"]) > 0.5
-    )
+    return is_dated or signs["title"] > 0.35 or signs["bare"] < 0.5 or max(signs["specific"], signs["versioned"]) > 0.5
 
 
 def like_elements(spots: Sequence[Spot]) -> list[list[Spot]]:
@@ -97,11 +89,7 @@ def like_elements(spots: Sequence[Spot]) -> list[list[Spot]]:
         keys: list[Hashable] = [(id(parent), spot.tag), (spot.path, context, spot.chrome)]
         keys.append((spot.path, context, own, bool(spot.headings), spot.chrome))
         for name in own:
-            keys += (
-                (id(parent), spot.tag, name),
-                (spot.path, name, spot.chrome),
-                (spot.tag, name, spot.chrome),
-            )
+            keys += ((id(parent), spot.tag, name), (spot.path, name, spot.chrome), (spot.tag, name, spot.chrome))
         if spot.tag == "tr":  # one table, split in parts that are wrapped differently
             keys.append((spot.tag, spot.shape, sum(1 for _ in spot.node.iter()), spot.chrome))
         if spot.tag == "article":
@@ -146,9 +134,10 @@ def evidence(members: Sequence[Spot], content: int, site: str) -> dict[str, floa
         "specific": of_links(_ITEM_ADDRESS.search),
         "external": of_links(lambda href: "//" in href[:8] and site not in href[:60]),
         "nested": share(_holds_several),
-        "prose": share(lambda spot: spot.link and spot.link.parent and spot.link.parent.own_text > 60),
+        "prose": share(_links_from_prose),
         "named": share(lambda spot: spot.tag == "article" or _ITEM_NAME.search(spot.classes)),
         "uniform": commonest(spot.shape for spot in sample),
+        "kindred": commonest(lasting_classes(spot.classes)[:1] for spot in sample),
         "steady": commonest(spot.link.path if spot.link else 0 for spot in sample),
         "titled": share(lambda spot: spot.link and spot.link.weight > 2),
         "crowded": log(1 + sum(max(spot.titles - 2, 0) for spot in sample) / len(sample)),
@@ -158,10 +147,32 @@ def evidence(members: Sequence[Spot], content: int, site: str) -> dict[str, floa
     }
 
 
+def lead_stories(members: Sequence[Spot], spots: Sequence[Spot]) -> list[Spot]:
+    """The one or two items that stand just above a list in a larger dress, and are otherwise like its own."""
+    first, hrefs = members[0], {spot.link.href for spot in members if spot.link}
+    shapes, is_dated = set(map(_shape, hrefs)), all(spot.dates for spot in members)
+    leads: list[Spot] = []
+    around = [first]
+    while len(around) < 4 and (parent := around[-1].parent) and parent.tag != "body":
+        around.append(parent)
+    for spot in spots[: spots.index(first)]:
+        link = spot.link
+        if spot.parent in around and spot not in around and not spot.chrome and link and spot.headings == 1:
+            is_alike = _shape(link.href) in shapes and link.href not in hrefs and _ITEM_ADDRESS.search(link.href)
+            if is_alike and (link.in_heading or link.headings) and (spot.dates if is_dated else spot.images):
+                leads.append(spot)
+    return leads if len(leads) <= 2 else []
+
+
 def _title_length(spot: Spot) -> int:
     if spot.link and spot.link.weight > 1:
         return spot.link.text
-    return min(spot.text, 25) if spot.headings or spot.link else 0
+    return min(spot.text - spot.linked_text, 25) if spot.headings or spot.link else 0
+
+
+def _links_from_prose(spot: Spot) -> bool:
+    link = spot.link
+    return bool(link and link.parent and link.parent.own_text > 60 and not link.has_dated_neighbour)
 
 
 def _holds_several(spot: Spot) -> bool:

@@ -8,6 +8,7 @@ from operator import eq
 from typing import TYPE_CHECKING
 
 from feedscrape.config.places import DATE, LINK, PLACES, TITLE
+from feedscrape.discover.lists import lead_stories
 from feedscrape.discover.naming import simple_selectors
 from feedscrape.discover.selectors import field_selectors, item_selector
 from feedscrape.discover.survey import Spot
@@ -23,24 +24,22 @@ _SAMPLE = 20
 _LONGEST_SPAN = 40
 
 
-def rules_for(members: Sequence[Spot], root: Node, reader: Reader) -> dict[str, str]:
-    nodes = [spot.node for spot in _whole_items(members)]
-    starts = _run_starts(nodes, members)
-    nodes = starts or nodes
-    keys = {"Item selector": item_selector(root, nodes)}
-    sample = nodes[:: len(nodes) // _SAMPLE + 1]
-    if starts or _spans_siblings(nodes[:_SAMPLE]):
-        return keys | {"Item spans siblings": "1"}
-    items = [Element(node) for node in sample]
+def rules_for(members: Sequence[Spot], spots: Sequence[Spot], reader: Reader) -> dict[str, str]:
+    root, whole = spots[0].node, _whole_items(members)
+    nodes = [spot.node for spot in whole]
+    if (starts := _run_starts(nodes, members)) or _spans_siblings(nodes[:_SAMPLE]):
+        return {"Item selector": item_selector(root, starts or nodes), "Item spans siblings": "1"}
+    leads = [spot.node for spot in lead_stories(whole, spots)]
+    keys = {"Item selector": ", ".join(item_selector(root, part) for part in (leads, nodes) if part)}
+    items = [Element(node) for node in (*leads, *nodes[:: len(nodes) // _SAMPLE + 1])]
     headlines = [reader.guesser.headline(item) for item in items]
-    titles = [each.title_node for each in headlines]
-    links = [each.link_node for each in headlines]
-    dates = [
-        reader.guesser.date_guesser.holder(item.node, reader.value(PLACES[DATE], reader.guess(DATE, item)))
-        for item in items
-    ]
-    for place, holders, least in ((TITLE, titles, 0.8), (LINK, links, 0.8), (DATE, dates, 1.0)):
-        if selector := _field_selector(place, items, holders, reader, least):
+    holders = {
+        TITLE: [each.title_node for each in headlines],
+        LINK: [each.link_node for each in headlines],
+        DATE: [reader.guesser.date_guesser.holder(item.node, _value(DATE, item, reader)) for item in items],
+    }
+    for place in holders:
+        if selector := _field_selector(place, items, holders[place], reader):
             keys[f"{place} selector"] = selector
     return keys
 
@@ -52,9 +51,7 @@ def _whole_items(members: Sequence[Spot]) -> Sequence[Spot]:
         parents = [spot.parent for spot in levels[-1] if spot.parent and spot.parent.parent]
         if len(set(map(id, parents))) < len(members) or len({parent.tag for parent in parents}) > 1:
             break
-        if any(
-            parent.dates > max(3, 2 * spot.dates) for parent, spot in zip(parents, levels[-1], strict=True)
-        ):
+        if any(parent.dates > max(3, 2 * spot.dates) for parent, spot in zip(parents, levels[-1], strict=True)):
             break
         levels.append(parents)
     if (inner := _only_children(members)) is not None:
@@ -96,14 +93,12 @@ def _run_starts(nodes: Sequence[Node], members: Sequence[Spot]) -> list[Node]:
 
 
 def _is_title_element(node: Node) -> bool:
-    return node.tag in HEADINGS or (
-        node.is_element_node and bool(TITLE_NAME.search(attribute(node, "class")))
-    )
+    return node.tag in HEADINGS or (node.is_element_node and bool(TITLE_NAME.search(attribute(node, "class"))))
 
 
 def _spans_siblings(nodes: Sequence[Node]) -> bool:
     """Whether most items go on after their element, as a heading's section or a table's second row does."""
-    if nodes[0].tag not in ("dt", "tr") and not _is_title_element(nodes[0]):
+    if nodes[0].tag not in ("dt", "tr", "a") and not _is_title_element(nodes[0]):
         return False
     continued = 0
     for node, following in pairwise(nodes):
@@ -112,28 +107,29 @@ def _spans_siblings(nodes: Sequence[Node]) -> bool:
             if sibling is None or sibling.mem_id == following.mem_id:
                 break
             text, sibling = text or sibling.text(strip=True), sibling.next
-        continued += bool(text)
+        continued += len(text) > 2
     return continued > 0.7 * (len(nodes) - 1)
 
 
-def _field_selector(
-    place: str, items: Sequence[Element], holders: Sequence[Node | None], reader: Reader, least: float
-) -> str:
-    """The plainest selector that agrees with the guesses, so that a redesign is noticed. "" if none does."""
+def _value(place: str, item: Element, reader: Reader, selector: Selector | None = None) -> str:
+    return reader.value(PLACES[place], selector(item, reader.run) if selector else reader.guess(place, item))
+
+
+def _field_selector(place: str, items: Sequence[Element], holders: Sequence[Node | None], reader: Reader) -> str:
+    """The plainest selector that agrees with the guesses, so that a redesign is noticed, or else "".
+
+    A title or link selector may overrule a few of them, as the list as a whole knows better than one row.
+    """
 
     def value(item: Element, selector: Selector | None = None) -> object:
-        text = reader.value(
-            PLACES[place], selector(item, reader.run) if selector else reader.guess(place, item)
-        )
+        text = _value(place, item, reader, selector)
         date = reader.dates.read(text) if place == DATE else None
         return date._replace(start=0, end=0) if date else text
 
     guessed = [value(item) for item in items]
     pairs = [(item.node, holder) for item, holder in zip(items, holders, strict=True) if holder is not None]
-    options = dict.fromkeys(
-        option for pair in pairs[:1] + pairs[-1:] for option in field_selectors(*pair)[:8]
-    )
-    best, best_agreement = "", least - 0.001
+    options = dict.fromkeys(option for pair in pairs[:1] + pairs[-1:] for option in field_selectors(*pair)[:8])
+    best, best_agreement = "", 0.99 if place == DATE else 0.79
     for option in options:
         values = [value(item, Selector(option)) for item in items]
         if any(guess and not found for guess, found in zip(guessed, values, strict=True)):

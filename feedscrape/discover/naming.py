@@ -28,18 +28,14 @@ _LOOKS = re.compile(
     | ^(?:row|container|container-fluid|clearfix|relative|absolute|block|inline|inline-block|hidden|group|center|left
          |right|columns?|wow|animated|fade\w*|underline|truncate|uppercase|prose)$"""
 )
-_TELLING = re.compile(
-    r"(?i)post|article|entry|item|story|news|card|teaser|result|product|event|topic|thread|job|title"
-)
+_TELLING = re.compile(r"(?i)post|article|entry|item|story|news|card|teaser|result|product|event|topic|thread|job|title")
 
 
 @lru_cache(maxsize=4096)
 def lasting_classes(classes: str) -> tuple[str, ...]:
     """Best first."""
     kept = (
-        name
-        for name in dict.fromkeys(classes.split())
-        if not _GENERATED.search(name) and not _PASSING.search(name)
+        name for name in dict.fromkeys(classes.split()) if not _GENERATED.search(name) and not _PASSING.search(name)
     )
     return tuple(sorted(kept, key=name_cost))
 

@@ -51,8 +51,7 @@ def _item_options(root: Node, items: Sequence[Node]) -> Iterator[tuple[float, st
     # A bare tag may fit today by luck, so it needs something around it.
     yield from ((cost + 3 * (name.isalnum() and name != "article"), name) for cost, name in own)
     lineages = [
-        [*islice(takewhile(lambda n: n.mem_id != root.mem_id, ancestors(item)), _CONTEXT_LEVELS)]
-        for item in items
+        [*islice(takewhile(lambda n: n.mem_id != root.mem_id, ancestors(item)), _CONTEXT_LEVELS)] for item in items
     ]
     inner = [(2.5 + cost / 2, f":has({name})") for cost, name in _common_inside(items)]
     yield from ((cost + more, name + has) for cost, name in own for more, has in inner)
@@ -65,10 +64,7 @@ def _item_options(root: Node, items: Sequence[Node]) -> Iterator[tuple[float, st
                 if level and not (context in ("div", "span") and name.isalnum()):
                     yield cost + 0.2, f"{context} {name}"
                 yield cost + level * 0.7, f"{context} > {between}{name}"
-                yield from (
-                    (cost + level * 0.7 + more, f"{context} > {between}{name}{has}")
-                    for more, has in inner[:2]
-                )
+                yield from ((cost + level * 0.7 + more, f"{context} > {between}{name}{has}") for more, has in inner[:2])
         between = f"{contexts[0][1] if contexts else '*'} > {between}"
 
 
@@ -84,8 +80,6 @@ def field_selectors(item: Node, target: Node) -> list[str]:
         above = takewhile(lambda node: node.mem_id != item.mem_id, ancestors(target))
         contexts = [option for node in islice(above, 3) for option in simple_selectors(node)[:2]]
         options += [
-            (cost + 0.2 + own / 2, f"{context} {name}")
-            for cost, context in contexts
-            for own, name in options[:2]
+            (cost + 0.2 + own / 2, f"{context} {name}") for cost, context in contexts for own, name in options[:2]
         ]
     return [selector for _, selector in sorted(options)]

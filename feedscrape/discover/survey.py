@@ -19,7 +19,7 @@ _CHROME = re.compile(
       | share | toc | tag-?cloud | related | cookie\w* | modal | offcanvas | drawer | blogroll | sponsors? ) (?![a-z])"""
 )
 _DATE_LIKE = re.compile(
-    r"""(?ix) \d{4} \s?[-/.年년]\s? \d\d? \s?[-/.月월] | \b\d\d? [-/.] \d\d? [-/.] \d\d | \d\s?[月월]\s?\d | ^\W*\d\d[-/]\d\d\W*$
+    r"""(?ix) \d{4} \s?[-/.年년]\s? \d\d? \s?[-/.月월] | \b\d\d? [-/.] \w{1,3} [-/.] \d\d | \d\s?[月월]\s?\d | ^\W*\d\d[-/]\d\d\W*$
     | \b\d\d? (?:\.|st|nd|rd|th|er)? \s (?:de\s)? [^\W\d]{3,12} \.?,? \s (?:de\s)? (?:19|20)\d\d\b
     | [^\W\d]{2}\.? \s \d\d? (?:st|nd|rd|th)? ,? \s (?:19|20)\d\d\b | \d\s\w+\sago\b
     | \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?\s\d\d?\b
@@ -49,9 +49,7 @@ class Spot:
         self.href = "" if href == "#" or href.startswith("javascript:") else href
         is_title = tag in HEADINGS or _is_title_name(self.classes)
         self.in_heading: bool = is_title or bool(parent and parent.in_heading and parent.own_text < 200)
-        self.in_main: bool = (
-            tag == "main" or attributes.get("role") == "main" or bool(parent and parent.in_main)
-        )
+        self.in_main: bool = tag == "main" or attributes.get("role") == "main" or bool(parent and parent.in_main)
         self.is_chrome = (
             tag in ("nav", "aside", "footer")
             or (tag == "header" and not (parent and parent.in_main) and self.depth < 4)
@@ -68,9 +66,7 @@ def _is_title_name(classes: str) -> bool:
 @lru_cache(maxsize=4096)
 def _is_chrome_name(names: str) -> bool:
     return any(
-        _CHROME.search(name)
-        for name in names.split()
-        if not name.startswith(("tag-", "category-")) or "cloud" in name
+        _CHROME.search(name) for name in names.split() if not name.startswith(("tag-", "category-")) or "cloud" in name
     )
 
 
@@ -92,21 +88,30 @@ def survey(root: Node) -> list[Spot]:
         stack += reversed(children)
     for spot in reversed(spots):
         _add_up(spot)
-    latest: dict[Spot | None, Spot] = {}
-    for spot in spots[1:]:
-        if previous := latest.get(spot.parent):  # a heading with no wrapper has its date beside it
-            for heading, other in ((spot, previous), (previous, spot)):
-                heading.has_dated_neighbour |= (
-                    heading.tag in HEADINGS and other.dates == 1 and other.text < 80
-                )
-        latest[spot.parent] = spot
-        # A wrapper named after the sidebar beside it is not itself a sidebar.
-        is_chrome = spot.is_chrome and (
-            spot.text < _MOST_OF_A_PAGE * spots[0].text or spot.tag in ("nav", "footer", "aside")
-        )
-        inherited = spot.parent.chrome if spot.parent and spot.tag != "main" else 0
-        spot.chrome = inherited or int(is_chrome)
+    latest: dict[Spot, Spot] = {}
+    for spot in spots:
+        if spot.parent:
+            _mark_chrome(spot, spot.parent, spots[0])
+            _share_dates(spot, spot.parent, latest.get(spot.parent))
+            latest[spot.parent] = spot
     return spots
+
+
+def _mark_chrome(spot: Spot, parent: Spot, page: Spot) -> None:
+    # A wrapper named after the sidebar beside it is not itself a sidebar.
+    is_minor = spot.text < _MOST_OF_A_PAGE * page.text or spot.tag in ("nav", "footer", "aside")
+    spot.chrome = int((spot.is_chrome and is_minor) or (parent.chrome and spot.tag != "main"))
+
+
+def _share_dates(spot: Spot, parent: Spot, previous: Spot | None) -> None:
+    """An item with no wrapper has its date beside it: by a heading, in the next table row, or on its line."""
+    for one, other in ((spot, previous), (previous, spot)) if previous else ():
+        if one.tag in HEADINGS:
+            one.has_dated_neighbour |= other.dates == 1 and other.text < 80
+        elif one.tag in ("tr", "dt", "dd") and one.link and one.link.weight > 2:
+            one.has_dated_neighbour |= bool(other.dates and not other.titles and not one.dates)
+    if spot.href and parent.own_text and 2 * parent.dates > parent.links > 2:
+        spot.has_dated_neighbour, spot.weight = True, max(spot.weight, 3)
 
 
 def _width(text: str) -> int:
@@ -121,9 +126,7 @@ def _add_up(spot: Spot) -> None:
         spot.links, spot.linked_text, spot.link = 1, spot.text, spot
         label = " ".join(spot.node.text().split()) if spot.text < 30 else "title"
         is_more = READ_MORE.fullmatch(label) or COUNTER.fullmatch(label) or (spot.dates and spot.text < 20)
-        spot.weight = (
-            1 if is_more else 2 + min(spot.text, 60) / 20 + 4 * bool(spot.in_heading or spot.headings)
-        )
+        spot.weight = 1 if is_more else 2 + min(spot.text, 60) / 20 + 4 * bool(spot.in_heading or spot.headings)
         spot.weight -= 3 * bool(SIDE_ADDRESS.search(spot.href) or spot.href[0] == "#")
         spot.weight -= 2 * bool(spot.parent and spot.parent.own_text > 60)
         spot.titles = int(spot.weight >= 3.2)

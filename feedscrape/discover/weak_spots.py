@@ -17,9 +17,7 @@ from feedscrape.urls import canonical
 def weak_spots(reader: Reader, feed: Feed) -> Iterator[str]:
     for rule in reader.recipe.rules.values():
         for kind, step in rule.steps.items():
-            names = (
-                re.findall(r"[.#]([\w-]+)", re.sub(r"\[.*?\]", "", step.query)) if kind == "selector" else []
-            )
+            names = re.findall(r"[.#]([\w-]+)", re.sub(r"\[.*?\]", "", step.query)) if kind == "selector" else []
             if generated := next(filter(is_generated, names), None):
                 yield f'{step.key}: "{generated}" looks generated, and may change when the site is next built'
             if kind in ("selector", "xpath") and len(re.findall(r":nth-|\[\d+\]", step.query)) > 1:
@@ -49,9 +47,7 @@ def unstable_ids(first: Sequence[Item], second: Sequence[Item], *, configured: b
     if not gone or not come:
         return ""
     by_title = {item.title: item for item in come}
-    old, new = next(
-        ((item, by_title[item.title]) for item in gone if item.title in by_title), (gone[0], come[0])
-    )
+    old, new = next(((item, by_title[item.title]) for item in gone if item.title in by_title), (gone[0], come[0]))
     start = f"{len(gone)} of {len(first)} IDs changed between two fetches, which would flood a reader:"
     if configured:
         return f'{start} "Item ID" gave {_contrast(old.id, new.id)}; build it from a value that stays'
@@ -59,14 +55,10 @@ def unstable_ids(first: Sequence[Item], second: Sequence[Item], *, configured: b
         return f'{start} the text changed, {_contrast(old.title + old.description, new.title + new.description)}; add an "Item ID" rule'
     before, after = urlsplit(old.link), urlsplit(new.link)
     queries = parse_qs(before.query), parse_qs(after.query)
-    names = sorted(
-        name for name in {*queries[0], *queries[1]} if queries[0].get(name) != queries[1].get(name)
-    )
+    names = sorted(name for name in {*queries[0], *queries[1]} if queries[0].get(name) != queries[1].get(name))
     names += ["#"] * (before.fragment != after.fragment)
     if before.path == after.path and names:
-        return (
-            f'{start} links differ in "{", ".join(names)}"; add "Ignore link parameters = {", ".join(names)}"'
-        )
+        return f'{start} links differ in "{", ".join(names)}"; add "Ignore link parameters = {", ".join(names)}"'
     return f'{start} the link went {_contrast(old.link, new.link)}; add an "Item ID" rule for the part that stays'
 
 

@@ -156,13 +156,7 @@ def text_of(node: Node, *, keep_lines: bool = False) -> str:
     `keep_lines` also keeps the line ends outside any block, such as those that part a filter's values.
     """
     child = node.first_child
-    if (
-        child is not None
-        and child.is_text_node
-        and child.next is None
-        and node.tag != "pre"
-        and not keep_lines
-    ):
+    if child is not None and child.is_text_node and child.next is None and node.tag != "pre" and not keep_lines:
         return " ".join((child.text_content or "").split())
     lines = "".join(_text_pieces(node, keep_lines)).split("\0")
     kept = (line[1:].strip("\n") if line[:1] == "\1" else " ".join(line.split()) for line in lines)
@@ -178,11 +172,7 @@ def _text_pieces(root: Node, keep_lines: bool) -> Iterator[str]:
             yield node
         elif (tag := node.tag) == "-text":
             text = node.text_content or ""
-            is_loose = (
-                keep_lines
-                and (parent := node.parent)
-                and (parent.mem_id == root.mem_id or parent.tag == "body")
-            )
+            is_loose = keep_lines and (parent := node.parent) and (parent.mem_id == root.mem_id or parent.tag == "body")
             yield text.replace("\n", "\0") if is_loose else text
         elif tag == "pre":
             yield f"\0\1{node.text()}\0"
@@ -200,3 +190,17 @@ def attribute(node: Node | None, name: str) -> str:
 def ancestors(node: Node) -> Iterator[Node]:
     while (parent := node.parent) is not None and parent.is_element_node:
         yield (node := parent)
+
+
+def next_element(node: Node) -> Node | None:
+    sibling = node.next
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.next
+    return sibling
+
+
+def previous_element(node: Node) -> Node | None:
+    sibling = node.prev
+    while sibling is not None and not sibling.is_element_node:
+        sibling = sibling.prev
+    return sibling

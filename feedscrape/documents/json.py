@@ -61,9 +61,7 @@ class Json(Fragment):
         return "" if self.raw == "null" else self.raw
 
     def rewritten(self, source: str) -> Fragment:
-        return (
-            Json.of(source) if self.is_string else Json(source) if looks_like_json(source) else Text(source)
-        )
+        return Json.of(source) if self.is_string else Json(source) if looks_like_json(source) else Text(source)
 
     def part(self, source: str) -> Fragment:
         if self.is_string:
@@ -117,8 +115,6 @@ def literals(script: str) -> Iterator[Json]:
         for (inner,) in chompjs.parse_js_objects(f"[{quoted}]"):
             yield from literals(inner)
     try:
-        yield from map(
-            Json.of, chompjs.parse_js_objects(script, omitempty=True, loader_kwargs={"strict": False})
-        )
+        yield from map(Json.of, chompjs.parse_js_objects(script, omitempty=True, loader_kwargs={"strict": False}))
     except (RecursionError, ValueError):
         return

@@ -37,7 +37,7 @@ class Mirror(threading.local):
             for child in node.iter(include_text=True):
                 if child.is_element_node:
                     try:
-                        last = etree.SubElement(element, child.tag or "", _attributes(child))
+                        last = etree.SubElement(element, (child.tag or "").lower(), _attributes(child))
                     except ValueError:
                         last = _with_odd_names(element, child)
                     stack.append((child, last))
@@ -49,7 +49,7 @@ class Mirror(threading.local):
 
 
 def _attributes(node: Node) -> dict[str, str]:
-    return {name: legal(value or "") for name, value in node.attributes.items() if name[0] not in "{\"'<"}
+    return {name.lower(): legal(value or "") for name, value in node.attributes.items() if name[0] not in "{\"'<"}
 
 
 def _with_odd_names(parent: etree._Element, node: Node) -> etree._Element:

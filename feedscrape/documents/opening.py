@@ -79,7 +79,7 @@ def as_fragment(source: str, source_type: str) -> Fragment:
         return Markup(source, whole=True)
     if source_type in ("json", "feed") and looks_like_json(source):
         return Json.mended(source.strip())
-    return XmlSource(source) if source_type in ("xml", "feed", "sitemap") else Text(source)
+    return XmlSource(source) if source_type in ("xml", "feed", "sitemap") else Text(source.replace("\r\n", "\n"))
 
 
 def detect_type(source: str, content_type: str = "", url: str = "") -> str:
@@ -117,7 +117,7 @@ def gunzip(data: bytes) -> bytes:
     unpacked = bytearray()
     try:
         while data.strip(b"\0\r\n"):
-            inflater = zlib.decompressobj(zlib.MAX_WBITS | 32)
+            inflater = zlib.decompressobj(zlib.MAX_WBITS | 32 if data[:1] in b"\x1f\x78" else -zlib.MAX_WBITS)
             unpacked += inflater.decompress(data, MAX_PAGE_BYTES + 1 - len(unpacked))
             if len(unpacked) > MAX_PAGE_BYTES:
                 raise too_large()

@@ -78,21 +78,28 @@ def parse_xml(source: str) -> _Element:
     parser = etree.XMLParser(
         encoding="utf-8", resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True
     )
-    source = legal(source.lstrip())
-    if "<!ENTITY" not in source:
-        source = re.sub(
-            rf"{_CDATA}|&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)(\w+;)?", _mend_entity, source
-        )
     try:
-        return etree.fromstring(source.encode(), parser)
+        return etree.fromstring(_mended(legal(source.lstrip())).encode(), parser)
     except etree.XMLSyntaxError as error:
         if "depth" in error.msg:
             raise too_deep() from None
         raise PageError(f"the page is not well-formed XML: {error.msg}") from None
 
 
-def _mend_entity(match: re.Match[str]) -> str:
-    """An HTML entity becomes its character, and a bare ampersand is escaped."""
-    from html.entities import html5
+def _mended(source: str) -> str:
+    if "<!ENTITY" not in source:
+        source = re.sub(rf"{_CDATA}|&(?!(?:amp|lt|gt|quot|apos|#\d{{3,}}|#x\w{{3,}});)(#?\w+;)?", _mend_entity, source)
+    if root := re.search(r"<(rss|feed|rdf:RDF|urlset)(?=[\s>])", source[:2000]):
+        end = source.rfind(closing := f"</{root[1]}>")
+        source = source[: end + len(closing)] if end > 0 else source  # servers append their own remarks
+        used = set(re.findall(r"<([a-zA-Z]+):", source))
+        missing = "".join(f' xmlns:{name}="urn:/{name}/"' for name in sorted(used) if f"xmlns:{name}" not in source)
+        source = source[: root.end()] + missing + source[root.end() :]
+    return source
 
-    return match[0] if match[1] is not None else escape(html5.get(match[2], match[0]))
+
+def _mend_entity(match: re.Match[str]) -> str:
+    """An HTML entity becomes its character, a forbidden one nothing, and a bare ampersand is escaped."""
+    from html import unescape
+
+    return match[0] if match[1] is not None else escape(legal(unescape(match[0])))

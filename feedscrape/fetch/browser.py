@@ -74,18 +74,14 @@ async def _render(page: Page, session: Session, download: Download, run: Run) ->
                 await tab.wait_for_load_state("networkidle", timeout=milliseconds(_SETTLE_SECONDS))
         except playwright.TimeoutError:
             if download.wait_for:
-                raise PageError(
-                    f'"{download.wait_for}" did not appear in time', key="Wait for selector"
-                ) from None
+                raise PageError(f'"{download.wait_for}" did not appear in time', key="Wait for selector") from None
         return Page(tab.url, (await tab.content()).encode(errors="replace"), "text/html; charset=utf-8")
 
 
 async def _launch(driver: playwright.Playwright) -> playwright.Browser:
     chosen = os.environ.get("FEEDSCRAPE_BROWSER")
     programs = [chosen] if chosen else [path for name in _PROGRAMS if (path := shutil.which(name))]
-    candidates = [(program, None) for program in programs] + [
-        (None, channel) for channel in _CHANNELS if not chosen
-    ]
+    candidates = [(program, None) for program in programs] + [(None, channel) for channel in _CHANNELS if not chosen]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     for program, channel in candidates:
         # Where the system forbids the browser's sandbox, as for root and in containers, it starts only without.
@@ -94,6 +90,4 @@ async def _launch(driver: playwright.Playwright) -> playwright.Browser:
                 return await driver.chromium.launch(
                     executable_path=program, channel=channel, args=_OFFLINE, chromium_sandbox=sandbox
                 )
-    raise ConfigError(
-        "no Chrome, Edge or Chromium would start; install one, or name it in FEEDSCRAPE_BROWSER"
-    )
+    raise ConfigError("no Chrome, Edge or Chromium would start; install one, or name it in FEEDSCRAPE_BROWSER")

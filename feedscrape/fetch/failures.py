@@ -29,9 +29,7 @@ def of_status(response: httpx.Response, body: bytes) -> NetworkError:
     if wall := bot_wall(" ".join(response.headers) + body.decode(errors="replace")):
         return NetworkError(f"{summary}: {wall}", passing=status == 429)
     passing = status in (408, 425, 429) or (status >= 500 and status != 501)
-    advice = _ADVICE.get(status) or (
-        "the site is in trouble; try again later" if passing else "check the request"
-    )
+    advice = _ADVICE.get(status) or ("the site is in trouble; try again later" if passing else "check the request")
     return NetworkError(f"{summary}; {advice}", passing=passing)
 
 
@@ -45,28 +43,18 @@ def of_exception(error: Exception, url: httpx.URL, *, proxied: bool) -> tuple[Ne
         if isinstance(cause, ssl.SSLCertVerificationError):
             problem = getattr(cause, "verify_message", None) or cause
             advice = "if you trust its issuer, add that to the system's certificate store"
-            return NetworkError(
-                f"the TLS certificate of {url.host} was rejected ({problem}); {advice}"
-            ), False
+            return NetworkError(f"the TLS certificate of {url.host} was rejected ({problem}); {advice}"), False
         if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError | ssl.SSLWantReadError):
-            return NetworkError(
-                f"TLS failed with {url.host} ({cause.reason}); check whether it speaks https"
-            ), False
+            return NetworkError(f"TLS failed with {url.host} ({cause.reason}); check whether it speaks https"), False
     if isinstance(error, httpx.TimeoutException):
         return NetworkError(f"{url} timed out; try again later", passing=True), True
     if isinstance(error, httpx.ProxyError):
         return NetworkError(f'the proxy refused {url} ({error}); check "Download proxy"', passing=True), False
     if isinstance(error, httpx.ConnectError):
-        return NetworkError(
-            f"cannot connect to {peer} ({error}); check the address, or try later", passing=True
-        ), True
+        return NetworkError(f"cannot connect to {peer} ({error}); check the address, or try later", passing=True), True
     if isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError):
-        return NetworkError(
-            f"the answer from {url} was cut off ({error}); try again later", passing=True
-        ), True
-    return NetworkError(
-        f"cannot request {url} ({type(error).__name__}); check the address and headers"
-    ), False
+        return NetworkError(f"the answer from {url} was cut off ({error}); try again later", passing=True), True
+    return NetworkError(f"cannot request {url} ({type(error).__name__}); check the address and headers"), False
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

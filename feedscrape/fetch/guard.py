@@ -19,9 +19,7 @@ def is_private(address: str) -> bool:
 
 def _resolves_private(host: str) -> bool:
     try:
-        return any(
-            is_private(str(info[4][0])) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-        )
+        return any(is_private(str(info[4][0])) for info in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))
     except (OSError, ValueError):
         return host == "localhost" or host.endswith(".localhost")
 

@@ -19,7 +19,7 @@ from feedscrape.fetch.wire import Wire
 from feedscrape.model import MAX_PAGE_BYTES, Download, Page
 from feedscrape.run import Run
 from feedscrape.text import digest
-from feedscrape.urls import is_web, origin
+from feedscrape.urls import Base, is_web, origin
 
 MAX_ARTICLE_BYTES = 10_000_000
 _ERROR_PAGE_BYTES = 200_000
@@ -48,21 +48,19 @@ class Answer(NamedTuple):
 
     @property
     def page(self) -> Page:
-        return Page(str(self.response.url), self.body, self.response.headers.get("content-type", ""))
+        response = self.response
+        following = response.links.get("next", {}).get("url", "")
+        return Page(str(response.url), self.body, response.headers.get("content-type", ""), following)
 
 
 class Session:
-    def __init__(
-        self, download: Download, run: Run, memory: Memory, network: Network, *, always_guarded: bool
-    ) -> None:
+    def __init__(self, download: Download, run: Run, memory: Memory, network: Network, *, always_guarded: bool) -> None:
         self._download, self._run, self._memory = download, run, memory
         self._logins: dict[str, tuple[str, str] | None] = {}  # by origin: only these get secrets
         urls = [_parse(source) for source in download.sources if is_web(source)]
         for url in urls:
             parts = urlsplit(str(url))
-            login = (
-                (unquote(parts.username), unquote(parts.password or "")) if parts.username else download.login
-            )
+            login = (unquote(parts.username), unquote(parts.password or "")) if parts.username else download.login
             self._logins[origin(str(url))] = login
             self._logins.setdefault(origin(str(url)).replace("http://", "https://"), login)
         self._guard = Guard({url.raw_host.decode() for url in urls}, always=always_guarded)
@@ -73,9 +71,7 @@ class Session:
             from feedscrape.fetch.cookies import read_cookies
 
             self.cookies = httpx.Cookies(read_cookies(download.cookies_file))
-        self.cookies.jar.set_policy(
-            DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
-        )
+        self.cookies.jar.set_policy(DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain))
 
     def listing(self, url: str, *, configured: bool = True) -> Page:
         download = self._download
@@ -83,17 +79,15 @@ class Session:
             return self._succeed(Ask(url, download.method, download.body.encode(), configured=True)).page
         # One note holds the validators and the page, so that they can never disagree.
         key = "page " + digest(url, repr((download.headers, download.login, download.cookies_file)))
-        *head, body = self._memory.blob(key).split(b"\n", 3) if self._memory.blob(key) else [b""] * 4
-        etag, modified, content_type = (line.decode() for line in head)
+        *head, body = self._memory.blob(key).split(b"\n", 4) if self._memory.blob(key) else [b""] * 5
+        etag, modified, content_type, following = (line.decode() for line in head)
         validators = {"if-none-match": etag, "if-modified-since": modified}
-        answer = self._succeed(
-            Ask(url, headers={k: v for k, v in validators.items() if v}, configured=configured)
-        )
+        answer = self._succeed(Ask(url, headers={k: v for k, v in validators.items() if v}, configured=configured))
         if answer.response.status_code == 304:
             self._memory.set_blob(key, self._memory.blob(key), _KEEP_PAGE_DAYS)
-            return answer.page._replace(body=body, content_type=content_type)
+            return answer.page._replace(body=body, content_type=content_type, next_url=following)
         fresh = [answer.response.headers.get(name, "") for name in ("etag", "last-modified", "content-type")]
-        stored = "\n".join([*fresh, ""]).encode() + answer.body if any(fresh[:2]) else b""
+        stored = "\n".join([*fresh, answer.page.next_url, ""]).encode() + answer.body if any(fresh[:2]) else b""
         self._memory.set_blob(key, stored, _KEEP_PAGE_DAYS)
         return answer.page
 
@@ -106,6 +100,10 @@ class Session:
             least: float | None
             try:
                 response, body = answer = self.follow(ask)
+                if response.status_code == 206 and "range" not in self._download.headers:
+                    raise NetworkError(
+                        f"the answer from {response.url} was cut off (206); try again later", passing=True
+                    )
                 unchanged = response.status_code == 304 and ask.headers
                 if unchanged or (response.is_success and "x-amzn-waf-action" not in response.headers):
                     return answer
@@ -128,9 +126,10 @@ class Session:
             answer = self._exchange(ask)
             if not answer.response.has_redirect_location:
                 return answer
-            target = str(answer.response.url.join(answer.response.headers["location"]))
+            location = answer.response.headers["location"]
+            target = Base(str(answer.response.url)).resolve(location)
             if not is_web(target):
-                raise NetworkError(f"{ask.url} redirects to {target}, which is not a web address")
+                raise NetworkError(f"{ask.url} redirects to {location}, which is not a web address")
             # The body may hold a login, so it follows a redirect only within the configured sites.
             if answer.response.status_code < 307 or origin(target) not in self._logins:
                 ask = ask._replace(method="GET", body=b"")
@@ -149,9 +148,7 @@ class Session:
         if login and answer.response.status_code == 401:
             challenges = answer.response.headers.get("www-authenticate", "").lower()
             if site not in self._digests and "digest " in challenges:
-                flow = self._digests.setdefault(site, httpx.DigestAuth(*login)).sync_auth_flow(
-                    self._request(ask)
-                )
+                flow = self._digests.setdefault(site, httpx.DigestAuth(*login)).sync_auth_flow(self._request(ask))
                 next(flow)
             try:
                 return self._send(flow.send(answer.response), ask)
@@ -192,8 +189,7 @@ class Session:
                 if ask.is_article and not re.search(_READABLE, content_type):
                     raise NetworkError(f"{request.url} is a file ({content_type}) and not a page")
                 return Answer(
-                    response,
-                    self._wire.body(response, MAX_ARTICLE_BYTES if ask.is_article else MAX_PAGE_BYTES),
+                    response, self._wire.body(response, MAX_ARTICLE_BYTES if ask.is_article else MAX_PAGE_BYTES)
                 )
 
 

@@ -54,9 +54,7 @@ class Wire:
                 self._guard.check_peer(url.raw_host.decode(), info["return_value"])
 
         request.extensions["trace"] = on_event
-        request.extensions["timeout"] = httpx.Timeout(
-            remaining, connect=min(remaining, _CONNECT_SECONDS)
-        ).as_dict()
+        request.extensions["timeout"] = httpx.Timeout(remaining, connect=min(remaining, _CONNECT_SECONDS)).as_dict()
         response = self._transport(url.scheme, proxy).handle_request(request)
         response.request = request
         try:

@@ -69,9 +69,7 @@ def _card(item: Item) -> str:
         *(_link(enclosure.url, enclosure.type) for enclosure in item.enclosures),
     ]
     shows_picture = item.image and "<img" not in item.description
-    picture = (
-        f'<img class="picture" src="{escape(item.image)}" alt="" loading="lazy">' if shows_picture else ""
-    )
+    picture = f'<img class="picture" src="{escape(item.image)}" alt="" loading="lazy">' if shows_picture else ""
     return (
         f'<section class="item">{picture}<h2 dir="auto">{_link(item.link, item.title)}</h2>'
         f'<p class="meta">{" · ".join(filter(None, details))}</p>'

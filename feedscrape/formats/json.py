@@ -17,9 +17,7 @@ def render(feed: Feed, warn: Warn) -> bytes:
         "language": feed.language,
         "authors": feed.author and [{"name": feed.author}],
     }
-    document = {name: value for name, value in about.items() if value} | {
-        "items": list(map(_item, feed.items))
-    }
+    document = {name: value for name, value in about.items() if value} | {"items": list(map(_item, feed.items))}
     return json.dumps(document, ensure_ascii=False, check_circular=False).encode() + b"\n"
 
 

@@ -25,9 +25,7 @@ def render(feed: Feed, warn: Warn) -> bytes:
         if inner := groups[path]:
             records = [(group.key, {**group.fields, "items": members(group.path)}) for group in inner]
             return _collected(records, "Group key" if any(group.key for group in inner) else "")
-        records = [
-            (item.key, {name: _value(item, name) for name in names} | {**item.fields}) for item in items[path]
-        ]
+        records = [(item.key, {name: _value(item, name) for name in names} | {**item.fields}) for item in items[path]]
         return _collected(records, "Item key" if "key" in feed.ruled else "")
 
     return json.dumps(members(()), ensure_ascii=False, indent=2).encode() + b"\n"
@@ -40,9 +38,7 @@ def _collected(records: Sequence[tuple[str, object]], keyed_by: str) -> object:
     for key, record in records:
         if not key or key in by_key:
             fault = f'two rows have the key "{key}"' if key else "a row has no key"
-            raise PageError(
-                f"{fault}, so one would be lost; choose a value that each row has its own of", key=keyed_by
-            )
+            raise PageError(f"{fault}, so one would be lost; choose a value that each row has its own of", key=keyed_by)
         by_key[key] = record
     return by_key
 

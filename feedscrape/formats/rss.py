@@ -12,9 +12,7 @@ from feedscrape.text import escape, legal
 
 def render(feed: Feed, warn: Warn) -> bytes:
     generator = generator_for(feed)
-    home = feed.home or next(
-        (item.link for item in feed.items if item.link), "http://localhost/"
-    )  # RSS needs one
+    home = feed.home or next((item.link for item in feed.items if item.link), "http://localhost/")  # RSS needs one
     generator.link(href=home)
     generator.description(escape(feed.description or feed.title, quotes=False))
     if feed.image:

@@ -96,8 +96,5 @@ def _debug_log() -> Trace | None:
                     from feedscrape.cli.trace import Log
 
                     with blame("Format snips"):
-                        return Log(
-                            str(folder / debug["logfile"]),
-                            format_snips=switch(debug.get("formatsnips") or "0"),
-                        )
+                        return Log(str(folder / debug["logfile"]), format_snips=switch(debug.get("formatsnips") or "0"))
     return None

@@ -52,8 +52,7 @@ def _definition() -> str:
     for number, (name, kind, description) in enumerate(_PARAMETERS, 1):
         lines += ["", f"[ChannelParameterDefinition-{number}]", f"Name={name}", f"Type={kind}"]
         lines.append(f"Description={description}")
-        lines += {
-            "file": ["DefaultFileExtn=ini", "FileFilters=Scrape configs|*.ini"],
-            "bool": ["DefaultValue=0"],
-        }.get(kind, [])
+        lines += {"file": ["DefaultFileExtn=ini", "FileFilters=Scrape configs|*.ini"], "bool": ["DefaultValue=0"]}.get(
+            kind, []
+        )
     return "\r\n".join([*lines, ""])

@@ -91,6 +91,8 @@ def _enclosure(url: str, media_type: str, length: str) -> Enclosure:
 
 def _any_title(row: Row) -> str:
     """Readers drop an item that has none."""
+    if row.reader.recipe.settings.format == "records":
+        return ""
     guessed = row.reader.value(places.PLACES[places.TITLE], row.unruled(places.TITLE))
     return guessed or shorten(Markup(row[places.DESCRIPTION]).text, 80) or row[places.LINK] or "Untitled"
 
@@ -98,8 +100,6 @@ def _any_title(row: Row) -> str:
 def _fields(row: Row, custom: Sequence[Place], recipe: Recipe) -> Fields:
     found = ((place, row[place.id].splitlines()) for place in custom)
     return {
-        place.name: matches
-        if len(matches) > 1 or place.id in recipe.kept_as_list
-        else next(iter(matches), None)
+        place.name: matches if len(matches) > 1 or place.id in recipe.kept_as_list else next(iter(matches), None)
         for place, matches in found
     }

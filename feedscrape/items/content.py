@@ -33,17 +33,12 @@ _MORE_ATTRIBUTES = {
     "time": {"datetime"},
 }
 # Most descriptions have none of these, and go to the sanitiser without being parsed twice.
-_PLAIN_ATTRIBUTE = (
-    r'src="(?!data:)[^"]+"|(?:alt|title|class|loading|decoding)="[^"]*"|(?:width|height)="\d\d+"'
-)
+_PLAIN_ATTRIBUTE = r'src="(?!data:)[^"]+"|(?:alt|title|class|loading|decoding)="[^"]*"|(?:width|height)="\d\d+"'
 _NEEDS_MENDING = lazy_regex(
     rf"<(?:[A-Z]|iframe|embed|object|audio|video|noscript|source|img(?:\s+(?:{_PLAIN_ATTRIBUTE}))*+(?!\s*/?>))"
 )
 _PLAYERS = (
-    (
-        r"//(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]+).*",
-        r"//www.youtube.com/watch?v=\1",
-    ),
+    (r"//(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]+).*", r"//www.youtube.com/watch?v=\1"),
     (r"//player\.vimeo\.com/video/(\d+)(?!.*\bh=).*", r"//vimeo.com/\1"),
 )
 
@@ -67,9 +62,7 @@ class Sanitiser:
         return nh3.Cleaner(
             tags=nh3.ALLOWED_TAGS | _MORE_TAGS,
             clean_content_tags=_DROPPED_WHOLE,
-            attributes={
-                t: nh3.ALLOWED_ATTRIBUTES.get(t, set()) | _MORE_ATTRIBUTES.get(t, set()) for t in tags
-            },
+            attributes={t: nh3.ALLOWED_ATTRIBUTES.get(t, set()) | _MORE_ATTRIBUTES.get(t, set()) for t in tags},
             url_schemes=set(LINK_SCHEMES),
             url_relative=("rewrite_with_base", self._base.url) if self._base.url else "pass_through",
             link_rel=None,
@@ -116,14 +109,10 @@ class Sanitiser:
             del node.attrs["srcset"]
 
     def _link_to_player(self, node: Node) -> None:
-        url = self._base.resolve(
-            attribute(node, "data-src") or attribute(node, "src") or attribute(node, "data")
-        )
+        url = self._base.resolve(attribute(node, "data-src") or attribute(node, "src") or attribute(node, "data"))
         for embedded, watched in _PLAYERS:
             url = re.sub(embedded, watched, url)
         if url and not is_tracker(node.attributes):
-            link = parse_piece(
-                f'<a href="{escape(url)}">{escape(attribute(node, "title") or url)}</a>'
-            ).first_child
+            link = parse_piece(f'<a href="{escape(url)}">{escape(attribute(node, "title") or url)}</a>').first_child
             assert link
             node.replace_with(link)

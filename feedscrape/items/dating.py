@@ -15,17 +15,18 @@ _EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)
 
 
 def date_by_page(row: Row, sighting: Sighting, rule: str, now: datetime) -> Sighting:
-    """Date the row by its text. One that depends on when it is read is kept as first seen, and read again
-    on each run, so that a corrected config still corrects it."""
+    """Date the row by its text, or by the text that it had when first seen if that still holds.
+
+    It is the text that is kept, and read again on each run, so that a corrected config corrects the date.
+    """
     dates, text = row.reader.dates, row[DATE]
-    written, seen = dates.read(text), now
-    if sighting.date_text and _still_holds(row, sighting, written, rule == sighting.date_rule, now):
-        written, seen = dates.read(sighting.date_text), _moment(sighting.date_seen)
-        sighting = sighting._replace(date_rule=rule)
-    elif written and written.floats:
-        sighting = sighting._replace(date_text=text, date_seen=int(now.timestamp()), date_rule=rule)
-    elif sighting.date_text:
-        sighting = sighting._replace(date_text="", date_seen=0, date_rule="")
+    written = dates.read(text)
+    if text != sighting.date_text or rule != sighting.date_rule:
+        holds = text == sighting.date_text or _still_holds(row, sighting, written, rule == sighting.date_rule, now)
+        kept = (sighting.date_text, sighting.date_seen) if holds else (text if written else "", int(now.timestamp()))
+        sighting = Sighting(*sighting[:6], kept[0], kept[1] if kept[0] else 0, rule)
+        written = dates.read(sighting.date_text)
+    seen = _moment(sighting.date_seen) if written and written.floats else now
     moment = dates.resolve(written, seen) if written else None
     row.start = as_stated(moment, written)
     row.date = moment if moment and moment >= _EARLIEST else None
@@ -41,22 +42,15 @@ def as_stated(moment: datetime | None, written: Written | None) -> datetime | Da
     return moment.date() if moment and written and is_whole_day(written) else moment
 
 
-def _still_holds(
-    row: Row, sighting: Sighting, written: Written | None, same_rule: bool, now: datetime
-) -> bool:
+def _still_holds(row: Row, sighting: Sighting, written: Written | None, same_rule: bool, now: datetime) -> bool:
     """Whether the text pinned at first sight outranks what the page says now."""
     dates = row.reader.dates
     if not (pinned := dates.read(sighting.date_text)):
         return False
-    if not written or written.ago is not None:
-        if same_rule or not written:
-            return same_rule
-    elif pinned.ago is None:
-        return (written.days, written.clock) == (pinned.days, pinned.clock)
-    elif not same_rule:
-        return False
-    if row[DATE] == sighting.date_text:
-        return True
+    if not written or (same_rule and written.ago is not None and pinned.floats):
+        return same_rule
+    if written.ago is None and (pinned.ago is None or not same_rule):
+        return pinned.lacks_year and (written.days, written.clock) == (pinned.days, pinned.clock)
     # Sites turn "3 hours ago" into "2 days ago", and then into the day itself.
     then, current = dates.resolve(pinned, _moment(sighting.date_seen)), dates.resolve(written, now)
     leeway = 2 * max(pinned.precision, written.precision, 3600 if pinned.precision else 86_400)

@@ -26,11 +26,7 @@ def fill(rule: Rule, row: Row, place: Place, found: Iterable[Fragment]) -> Itera
             continue
         text, filled = rule.template.render(value_of, _TEXT_OF.get(place.kind, _text), as_html=as_html)
         # An address or ID made of nothing would be the same for every row that lacks its values.
-        is_hollow = (
-            place.kind in _TEXT_OF
-            or place.label == ID
-            or (place.label == TITLE and not re.search(r"\w", text))
-        )
+        is_hollow = place.kind in _TEXT_OF or place.label == ID or (place.label == TITLE and not re.search(r"\w", text))
         if filled or not is_hollow:
             yield Markup(text) if as_html else Text(text)
 

@@ -27,13 +27,7 @@ _SOURCES = {
         *("article:published_time", "@datePublished", "datepublished", "date", "dc.date", "dcterms.date"),
         *("pubdate", "$[itemprop=datePublished]", "$article time", "$time"),
     ),
-    places.AUTHOR: (
-        "author",
-        "@author",
-        "dc.creator",
-        "$[rel~=author], [itemprop=author]",
-        "$.author, .byline",
-    ),
+    places.AUTHOR: ("author", "@author", "dc.creator", "$[rel~=author], [itemprop=author]", "$.author, .byline"),
     places.IMAGE: ("og:image", "twitter:image", "@image", "$article img", "$main img"),
 }
 
@@ -62,16 +56,11 @@ class Head:
 
     @property
     def base(self) -> str:
-        return next(
-            (href for node in self._tags if node.tag == "base" and (href := attribute(node, "href"))), ""
-        )
+        return next((href for node in self._tags if node.tag == "base" and (href := attribute(node, "href"))), "")
 
     @property
     def address(self) -> str:
-        stated = (
-            *(attribute(link, "href") for link in self.links("canonical")),
-            self._meta.get("og:url", ""),
-        )
+        stated = (*(attribute(link, "href") for link in self.links("canonical")), self._meta.get("og:url", ""))
         return next(filter(is_web, (*stated, self.base)), "")
 
     @property
@@ -85,9 +74,7 @@ class Head:
     @property
     def feeds(self) -> list[str]:
         offers = (
-            link
-            for link in self.links("alternate")
-            if re.search(r"rss|atom|feed\+json", attribute(link, "type"))
+            link for link in self.links("alternate") if re.search(r"rss|atom|feed\+json", attribute(link, "type"))
         )
         return [attribute(link, "href") for link in offers]
 
@@ -106,16 +93,10 @@ class Head:
     def _linked_data(self, key: str) -> Iterator[Fragment]:
         for script in self._root.css('script[type="application/ld+json"]'):
             for literal in literals(script.text()):
-                data = (
-                    literal.data.get("@graph", literal.data)
-                    if isinstance(literal.data, dict)
-                    else literal.data
-                )
+                data = literal.data.get("@graph", literal.data) if isinstance(literal.data, dict) else literal.data
                 for thing in data if isinstance(data, list) else [data]:
                     value = thing.get(key) if isinstance(thing, dict) else None
                     value = value[0] if isinstance(value, list) and value else value
-                    value = (
-                        value.get("url" if key == "image" else "name") if isinstance(value, dict) else value
-                    )
+                    value = value.get("url" if key == "image" else "name") if isinstance(value, dict) else value
                     if isinstance(value, str):
                         yield Markup(value.replace("<", "&lt;"))

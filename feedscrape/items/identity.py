@@ -4,19 +4,22 @@ A row claims an anchor, such as its link, which stays while the item is edited. 
 title, tells apart the rows that share an anchor. The state remembers which ID each label was given.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from feedscrape.config.places import DESCRIPTION, ID, LINK, TITLE
+from feedscrape.config.places import DATE, DESCRIPTION, ID, LINK, TITLE
 from feedscrape.documents.html import Markup
+from feedscrape.items.guess.words import COUNTER
+from feedscrape.items.linkless import is_edit, without_counters, wording
 from feedscrape.items.rows import Row, SoleRow
 from feedscrape.state.store import Sighting
-from feedscrape.text import fold, urn
+from feedscrape.text import urn
 from feedscrape.urls import canonical, host
 
 _TEXT = "text "
-_MOST_WORDS_EDITED = 0.1
+_LONGEST_ANCHOR = 80
+_MOST_COMPARED = 20
 
 
 class Claim(NamedTuple):
@@ -29,62 +32,71 @@ class Claim(NamedTuple):
 
 def claim(row: Row, *, followed: bool) -> Claim:
     """Until links are `followed`, an ID that depends on them is stood in for by the default one."""
-    reader = row.reader
-    recipe = reader.recipe
+    recipe, sheet = row.reader.recipe, row.reader.sheet
     link = canonical(row[LINK], recipe.settings.ignored_parameters)
     if (ID in recipe.rules or row.own) and (followed or ID not in recipe.late) and (given := row[ID]):
         # A rule is the user's word that equal IDs are one item. Two merged feeds may both have a guid of 1.
         return Claim(f"id {given}", "" if ID in recipe.rules else link or row[TITLE], given)
     if isinstance(row, SoleRow):
-        content = urn(link, row[TITLE], lasting_text(row, Markup(row[DESCRIPTION]).text))
+        content = urn(link, row[TITLE], COUNTER.sub("", wording(row, Markup(row[DESCRIPTION]).text)))
         return Claim(f"id {content}", "", content)
-    if link:
-        return Claim(link, row.listed(TITLE), urn(link))
-    text = lasting_text(row, row.fragment.text) or row[TITLE] or row.fragment.source
+    if link and link != sheet.canonical_address:  # a link back to the listing says nothing of the row
+        return Claim(link, row.listed(TITLE) + _occasion(row), urn(link))
+    text = wording(row) or row[TITLE] or row.fragment.source
     if row.group is not None:  # "Chapter 1" of two series
         fields = (place for place in recipe.rules if recipe.places[place].scope == "group")
         text = " ".join([*(row[place] for place in fields), text])
-    return Claim(
-        _TEXT + text.partition("\n")[0][:80], fold(text), urn(host(reader.sheet.address), fold(text))
-    )
+    lasting = without_counters(text)
+    return Claim(_TEXT + lasting.partition("\n")[0][:_LONGEST_ANCHOR], text, urn(host(sheet.address), lasting))
 
 
-def lasting_text(row: Row, text: str) -> str:
-    """Without the counters and the "3 hours ago" that change while the item does not."""
-    from feedscrape.items.guess.words import COUNTER
-
-    lines = []
-    for line in COUNTER.sub("", text).split("\n"):
-        date = row.reader.dates.find(line) if len(line) < 300 else None
-        lines.append(fold(line[: date.start] + line[date.end :] if date and date.ago is not None else line))
-    return "\n".join(filter(None, lines))
+def _occasion(row: Row) -> str:
+    """In a list of events, each performance of a play has the same link and title."""
+    if not row.reader.dates.future:
+        return ""
+    date = row.reader.dates.read(text := row.listed(DATE))
+    return f"\n{text[date.start : date.end]}" if date and date.ago is None else ""
 
 
 def assign_ids(claims: Sequence[Claim], known: Sequence[Sighting]) -> list[str]:
     """An ID for each claim. Equal claims get equal IDs, and all others different ones."""
-    if not known and len({each.anchor for each in claims}) == len(claims):
-        return [each.id for each in claims]
-    labels: dict[str, set[str]] = defaultdict(set)
-    for anchor, label, _ in claims:
-        labels[anchor].add(label)
     given: dict[str, dict[str, str]] = defaultdict(dict)
-    for sighting in known:
+    for sighting in sorted(known, key=lambda each: -each.last_seen):
         given[sighting.anchor][sighting.label] = sighting.id
-
-    ids = []
-    for anchor, label, default in claims:
+    new: dict[str, list[Claim]] = defaultdict(list)
+    for each in dict.fromkeys(claims):
+        if each.label not in given.get(each.anchor, ()):
+            new[each.anchor].append(each)
+    present = {(anchor, label) for anchor, label, _ in claims} if known else set()
+    for anchor, newcomers in new.items():
         remembered = given[anchor]
-        if label not in remembered:
-            if anchor.startswith(_TEXT):
-                gone = (old for old in remembered if old not in labels[anchor] and _is_edit(old, label))
-                remembered[label] = remembered.pop(old) if (old := next(gone, None)) is not None else default
-            else:
-                is_shared = len(labels[anchor]) > 1 or any(other != default for other in remembered.values())
-                remembered[label] = urn(anchor, label) if is_shared else default
-        ids.append(remembered[label])
-    return ids
+        if not remembered and len(newcomers) == 1:
+            remembered[newcomers[0].label] = newcomers[0].id
+        else:
+            gone = [label for label in remembered if (anchor, label) not in present]
+            (_name_by_text if anchor.startswith(_TEXT) else _name_by_link)(newcomers, remembered, gone)
+    return [given[anchor][label] for anchor, label, _ in claims]
 
 
-def _is_edit(old: str, new: str) -> bool:
-    old_words = set(old.split())
-    return len(old_words - set(new.split())) <= _MOST_WORDS_EDITED * len(old_words)
+def _name_by_link(newcomers: list[Claim], remembered: dict[str, str], gone: list[str]) -> None:
+    """A link that one row has to itself is that item, whatever its title. Once shared, it is shared for good."""
+    is_own = len(newcomers) == len(gone) == 1 and list(remembered.values()) == [newcomers[0].id]
+    recounted = {} if is_own else {COUNTER.sub("", label): label for label in gone}
+    for anchor, label, default in newcomers:
+        old = None if is_own else recounted.pop(COUNTER.sub("", label), None)
+        remembered[label] = default if is_own else urn(anchor, label) if old is None else remembered[old]
+
+
+def _name_by_text(newcomers: list[Claim], remembered: dict[str, str], gone: list[str]) -> None:
+    """Where rows differ only in a number, that number is no counter: "Bulletin 18" is not 17, revised."""
+    known = Counter(map(without_counters, remembered))
+    shown = known + Counter(without_counters(each.label) for each in newcomers) - Counter(map(without_counters, gone))
+    taken = set(remembered.values())
+    for _, label, default in newcomers:
+        lasting = without_counters(label)
+        is_numbered = max(known[lasting], shown[lasting]) > 1
+        if old := next((each for each in gone[:_MOST_COMPARED] if not is_numbered and is_edit(each, label)), ""):
+            gone.remove(old)
+            remembered[label] = remembered[old]
+        else:
+            remembered[label] = urn(default, label) if is_numbered or default in taken else default

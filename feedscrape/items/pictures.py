@@ -36,7 +36,7 @@ def source_of(image: Node) -> str:
     attributes = image.attributes
     plain = (attributes.get("src") or "").strip()
     for name in () if attributes.keys().isdisjoint(_LAZY_SOURCES) else _LAZY_SOURCES:
-        if (lazy := attributes.get(name)) and not lazy.startswith("data:") and ("/" in lazy or "." in lazy):
+        if (lazy := attributes.get(name)) and re.match(r"(?!data:)[^{]*[/.][^{]*$", lazy):
             return lazy.strip()
     if plain and not _is_placeholder(plain) and "data-srcset" not in attributes:
         return plain
@@ -66,9 +66,7 @@ def first_picture(node: Node, *, guessing: bool = False) -> str:
         if url and not is_tracker(attributes) and not (guessing and _is_decoration(url, attributes)):
             return url
     markup = node.html or ""  # a glance at this is quicker than the search
-    for holder in (
-        node.css(_BACKDROPS) if "url(" in markup or "data-b" in markup or "poster" in markup else ()
-    ):
+    for holder in node.css(_BACKDROPS) if "url(" in markup or "data-b" in markup or "poster" in markup else ():
         attributes = holder.attributes
         styled = re.search(r"""url\(\s*['"]?(?!data:)([^'")]+)""", attributes.get("style") or "")
         url = next(filter(None, map(attributes.get, _BACKGROUNDS)), styled[1] if styled else "")

@@ -45,9 +45,7 @@ _NOTHING = Text("")
 class Reader:
     """`source` names the page in the state. Later pages and articles share the first page's `dates`."""
 
-    def __init__(
-        self, sheet: Sheet, recipe: Recipe, run: Run, source: str, dates: DateReader | None = None
-    ) -> None:
+    def __init__(self, sheet: Sheet, recipe: Recipe, run: Run, source: str, dates: DateReader | None = None) -> None:
         self.sheet, self.recipe, self.run, self.source = sheet, recipe, run, source
         self.page = PageRow(self, sheet.root)
         self._convert = {
@@ -103,8 +101,7 @@ class Reader:
     def _has_detail_rules(self) -> bool:
         ruled = (self.recipe.places[place] for place in (*self.recipe.rules, *self.recipe.linked))
         return any(
-            p.level or (p.scope == "item" and p.id not in (TITLE, LINK, DESCRIPTION, DATE, IMAGE))
-            for p in ruled
+            p.level or (p.scope == "item" and p.id not in (TITLE, LINK, DESCRIPTION, DATE, IMAGE)) for p in ruled
         )
 
     def read(self, row: Row, name: str) -> str:
@@ -210,9 +207,7 @@ def _spread(fragments: Iterable[Fragment], *, by_line: bool) -> Iterator[Fragmen
     for fragment in fragments:
         if isinstance(fragment, Json):
             yield from fragment.members()
-        elif (
-            by_line and isinstance(fragment, Text) and "\n" in fragment.source and "<" not in fragment.source
-        ):
+        elif by_line and isinstance(fragment, Text) and "\n" in fragment.source and "<" not in fragment.source:
             yield from map(fragment.rewritten, fragment.source.split("\n"))
         else:
             yield fragment
@@ -223,6 +218,4 @@ def _column(fragment: Fragment, name: str) -> str:
     for header, cell in cells.items():
         if squash(header) == squash(name):
             return fold(str(cell))
-    raise PageError(
-        f'the table has no column "{name}"{did_you_mean(name, cells) or "; it has " + ", ".join(cells)}'
-    )
+    raise PageError(f'the table has no column "{name}"{did_you_mean(name, cells) or "; it has " + ", ".join(cells)}')

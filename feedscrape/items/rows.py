@@ -49,11 +49,7 @@ class Row(dict[str, str]):
     def listed(self, place: str) -> str:
         """The value as the listing shows it, which no linked page can change."""
         recipe = self.reader.recipe
-        return (
-            self.reader.value(recipe.places[place], self.unruled(place))
-            if place in recipe.late
-            else self[place]
-        )
+        return self.reader.value(recipe.places[place], self.unruled(place)) if place in recipe.late else self[place]
 
 
 class GroupRow(Row):

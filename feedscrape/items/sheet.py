@@ -18,7 +18,7 @@ from feedscrape.items.head import Head
 from feedscrape.model import Page
 from feedscrape.run import Run
 from feedscrape.steps.step import Step
-from feedscrape.urls import Base, is_web, public
+from feedscrape.urls import Base, canonical, is_web, public
 
 if TYPE_CHECKING:
     from feedscrape.sources.source import Source
@@ -39,9 +39,7 @@ class Sheet:
             from feedscrape.steps.filters.chain import joined
 
             step = Step("Page filter", recipe.entries["Page filter"].value, page_filter)
-            self.root, self.type = _classified(
-                joined(step(page_filter.start(self.document), run)), stated_type
-            )
+            self.root, self.type = _classified(joined(step(page_filter.start(self.document), run)), stated_type)
         else:
             self.root, self.type = self.document.root, self.document.type
 
@@ -72,10 +70,12 @@ class Sheet:
         return public(url, self._recipe.secrets) if is_web(url) else ""
 
     @cached_property
+    def canonical_address(self) -> str:
+        return canonical(self.address, self._recipe.settings.ignored_parameters)
+
+    @cached_property
     def base(self) -> Base:
-        base = Base(self.address).resolve(
-            self.head.base if self.head else self.source.base if self.source else ""
-        )
+        base = Base(self.address).resolve(self.head.base if self.head else self.source.base if self.source else "")
         return Base(base if is_web(base) else self.address)
 
     @property

@@ -25,13 +25,7 @@ _MEDIA_TYPES = {
     **{"mp3": "audio/mpeg", "m4a": "audio/mp4", "m4b": "audio/mp4", "aac": "audio/aac", "ogg": "audio/ogg"},
     **{"oga": "audio/ogg", "opus": "audio/ogg", "flac": "audio/flac", "wav": "audio/wav", "mp4": "video/mp4"},
     **{"m4v": "video/mp4", "webm": "video/webm", "mov": "video/quicktime", "mkv": "video/x-matroska"},
-    **{
-        "jpg": "image/jpeg",
-        "jpeg": "image/jpeg",
-        "png": "image/png",
-        "gif": "image/gif",
-        "webp": "image/webp",
-    },
+    **{"jpg": "image/jpeg", "jpeg": "image/jpeg", "png": "image/png", "gif": "image/gif", "webp": "image/webp"},
     **{"avif": "image/avif", "svg": "image/svg+xml", "pdf": "application/pdf", "zip": "application/zip"},
     **{"epub": "application/epub+zip", "torrent": "application/x-bittorrent", "ics": "text/calendar"},
 }
@@ -76,9 +70,7 @@ def enclosure_in(fragment: Fragment) -> Enclosure:
         url = _bare_url(fragment)
     media = re.match(r"[a-z]+/[\w.+-]+", str(stated.get("type") or stated.get("mime_type")), re.ASCII)
     length = str(stated.get("length") or stated.get("size_in_bytes") or stated.get("fileSize"))
-    return Enclosure(
-        url, media[0] if media else "", int(length) if re.fullmatch("[0-9]{1,15}", length) else 0
-    )
+    return Enclosure(url, media[0] if media else "", int(length) if re.fullmatch("[0-9]{1,15}", length) else 0)
 
 
 def media_type(url: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from feedscrape.config.places import AUTHOR, DATE, ID, ITEM, LINK, SNIP, TITLE
+from feedscrape.config.places import ID, ITEM, LINK, SNIP, TITLE
+from feedscrape.discover.samples import sample_of
 from feedscrape.errors import PageError
 from feedscrape.items.extraction import Extraction
 from feedscrape.items.reader import Reader
@@ -28,11 +29,7 @@ def check_listing(job: Job, extractions: Sequence[Extraction]) -> None:
             continue
         holders: Sequence[Row] = matched
         if place.scope != "item":
-            holders = (
-                [g for g in first.groups if len(g.path) == place.level]
-                if place.level
-                else [first.reader.page]
-            )
+            holders = [g for g in first.groups if len(g.path) == place.level] if place.level else [first.reader.page]
         if not rows and recipe.settings.allow_empty and not _look_like_items(matched):
             continue
         if error := check_rule(rule, place_id, holders):
@@ -42,8 +39,7 @@ def check_listing(job: Job, extractions: Sequence[Extraction]) -> None:
             job,
             first.reader,
             PageError(
-                "it matched only empty rows and headers",
-                key=recipe.rules[ITEM].key if ITEM in recipe.rules else "",
+                "it matched only empty rows and headers", key=recipe.rules[ITEM].key if ITEM in recipe.rules else ""
             ),
         )
     if rows:
@@ -79,11 +75,7 @@ def _listing_keys(job: Job, reader: Reader) -> tuple[str, str]:
 
 
 def _remember_listing(job: Job, reader: Reader, rows: Sequence[Row]) -> None:
-    late = reader.recipe.late
-    samples = [
-        {place: row[place] for place in (TITLE, LINK, ID, DATE, AUTHOR) if place not in late and row[place]}
-        for row in rows[:_ROWS_REMEMBERED]
-    ]
+    samples = [sample_of(row) for row in rows[:_ROWS_REMEMBERED]]
     for key in _listing_keys(job, reader):
         job.state.set_note(key, {"count": len(rows), "items": samples})
 
@@ -103,6 +95,10 @@ def _nothing_matched(extraction: Extraction) -> PageError:
 
 
 def _failure(job: Job, reader: Reader, error: PageError) -> PageError:
-    if job.recipe.file and not reader.sheet.source and (last := last_listing(job, reader)):
-        error.cause += f'; this page gave {counted(last["count"], "item")} last time: try "feedscrape repair {job.recipe.file}"'
+    from feedscrape.discover.hints import page_hint
+
+    if job.recipe.file and not reader.sheet.source and not page_hint(reader) and (last := last_listing(job, reader)):
+        error.cause += (
+            f'; this page gave {counted(last["count"], "item")} last time: try "feedscrape repair {job.recipe.file}"'
+        )
     return error

@@ -55,9 +55,7 @@ def follow(job: Job, rows: Sequence[Row]) -> set[str]:
         for name in job.recipe.late:
             row.pop(name, None)
     _report(job, rows, articles, failures)
-    return {
-        row.id for url in failures if _may_pass(failures[url]) for row in stale[url] if not row.was_followed
-    }
+    return {row.id for url in failures if _may_pass(failures[url]) for row in stale[url] if not row.was_followed}
 
 
 def _download(job: Job, urls: list[str]) -> Any:
@@ -84,9 +82,7 @@ def _may_pass(error: FeedscrapeError) -> bool:
 def _report(job: Job, rows: Sequence[Row], articles: list[Row], failures: dict[str, FeedscrapeError]) -> None:
     recipe = job.recipe
     if failures:
-        job.run.warn(
-            f"{counted(len(failures), 'linked page')} could not be read: {next(iter(failures.values()))}"
-        )
+        job.run.warn(f"{counted(len(failures), 'linked page')} could not be read: {next(iter(failures.values()))}")
     followed = [row for row in rows if row.was_followed]
     for place_id in sorted(recipe.linked & recipe.rules.keys()):
         if followed and not any(row.linked.get(place_id) for row in followed):
@@ -144,7 +140,5 @@ def _listed_as(row: Row) -> str:
 
 def _markup_names(recipe: Recipe) -> set[str]:
     """The `{html:name}` forms of linked values that a template uses."""
-    used = {
-        each.name for rule in recipe.rules.values() if rule.template for each in rule.template.placeholders
-    }
+    used = {each.name for rule in recipe.rules.values() if rule.template for each in rule.template.placeholders}
     return used & {MARKUP + place for place in recipe.linked}

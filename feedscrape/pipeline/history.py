@@ -30,9 +30,7 @@ def remember(job: Job, rows: list[Row], *, followed: bool = True) -> list[Row]:
         unique = [row for row, _ in firsts.values()]
         sightings = _sightings(job, list(firsts.values()), known)
         if has_dates:
-            sightings = [
-                date_by_page(row, seen, rule, run.now) for row, seen in zip(unique, sightings, strict=True)
-            ]
+            sightings = [date_by_page(row, seen, rule, run.now) for row, seen in zip(unique, sightings, strict=True)]
         just_dated = date_by_first_sight(unique, sightings, run.now)
         state.record(sightings, known)
         state.prune(sources)
@@ -42,11 +40,11 @@ def remember(job: Job, rows: list[Row], *, followed: bool = True) -> list[Row]:
         return rows
     for row in rows:
         first, _ = firsts[row.id]
-        row.date, row.start = first.date, first.start
+        if row is not first and has_dates and recipe.settings.format == "records":
+            date_by_page(row, Sighting("", "", "", "", None, 0), rule, run.now)
         if ID in recipe.rules and row[LINK] != first[LINK]:
             run.warn_once(
-                recipe.rules[ID].key,
-                f'rows with different links share the ID "{row.id}", and became one item',
+                recipe.rules[ID].key, f'rows with different links share the ID "{row.id}", and became one item'
             )
     return rows if recipe.settings.format == "records" else unique
 

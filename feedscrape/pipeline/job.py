@@ -53,9 +53,7 @@ class Job(NamedTuple):
         for outcome in pages.values():
             if isinstance(outcome, FeedscrapeError):
                 outcome.at(key="Download URL")
-        return {
-            s: pages.get(s) or run.overdue(f"the download of {s}").at(key="Download URL") for s in sources
-        }
+        return {s: pages.get(s) or run.overdue(f"the download of {s}").at(key="Download URL") for s in sources}
 
     def first_page(self) -> tuple[str, Page]:
         source, page = next(iter(self.first_pages().items()))
@@ -99,9 +97,7 @@ def perform(recipe: Recipe, around: Surroundings, work: Callable[[Job], T]) -> t
         raise error.at(file=str(recipe.file or "")) from None
 
 
-def each_source(
-    job: Job, pages: dict[str, Page | FeedscrapeError], read: Callable[[str, Page], T]
-) -> list[T]:
+def each_source(job: Job, pages: dict[str, Page | FeedscrapeError], read: Callable[[str, Page], T]) -> list[T]:
     """In a merged feed a source that fails costs a warning, unless all do."""
     results, failures = [], []
     for source, page in pages.items():

@@ -67,17 +67,9 @@ def _next_pages(job: Job, first: Extraction) -> Iterator[Extraction]:
     latest = first
     for number in range(2, limit + 1):
         before = len(seen)
-        seen |= {
-            (canonical(row[LINK]), row[TITLE] if row[LINK] else row.fragment.source): row
-            for row in latest.rows
-        }
+        seen |= {(canonical(row[LINK]), row[TITLE] if row[LINK] else row.fragment.source): row for row in latest.rows}
         url = _next_address(latest.reader)
-        if (
-            len(seen) == before
-            or not url
-            or canonical(url) in visited
-            or _has_enough(job, list(seen.values()))
-        ):
+        if len(seen) == before or not url or canonical(url) in visited or _has_enough(job, list(seen.values())):
             return
         visited.add(canonical(url))
         outcome = dict(run.gather(job.fetcher.continuation, [url], 1, run.spare)).get(url)
@@ -95,7 +87,8 @@ def _next_pages(job: Job, first: Extraction) -> Iterator[Extraction]:
 def _next_address(reader: Reader) -> str:
     if NEXT_PAGE in reader.recipe.rules:
         return reader.page[NEXT_PAGE]
-    return reader.sheet.base.resolve(reader.sheet.head.next_page) if reader.sheet.head else ""
+    sheet = reader.sheet
+    return sheet.base.resolve((sheet.head.next_page if sheet.head else "") or sheet.document.page.next_url)
 
 
 def _has_enough(job: Job, rows: list[Row]) -> bool:
@@ -109,9 +102,7 @@ def _has_enough(job: Job, rows: list[Row]) -> bool:
 def _parts(job: Job, index: Reader, depth: int) -> list[Extraction]:
     """The sitemaps that an index names."""
     run = job.run
-    urls = [
-        *dict.fromkeys(map(index.sheet.base.resolve, index.sheet.source.parts if index.sheet.source else ()))
-    ]
+    urls = [*dict.fromkeys(map(index.sheet.base.resolve, index.sheet.source.parts if index.sheet.source else ()))]
     pages = dict(run.gather(job.fetcher.continuation, urls, job.recipe.download.connections, run.spare))
 
     def read(url: str, page: Page) -> list[Extraction]:

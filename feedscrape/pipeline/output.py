@@ -17,9 +17,7 @@ def produce(job: Job) -> bytes:
     run, state, feed_format = job.run, job.state, job.recipe.settings.format
     run.while_waiting.append(partial(formats.module, feed_format))
     pages = job.first_pages()
-    key = "output " + digest(
-        job.recipe.fingerprint(), repr(job.recipe.download), repr(job.recipe.parameters.values)
-    )
+    key = "output " + digest(job.recipe.fingerprint(), repr(job.recipe.download), repr(job.recipe.parameters.values))
     stamp = _stamp(job, list(pages.values()))
     last = state.note(key) if stamp else None
     is_unchanged = last and last["stamp"] == stamp
@@ -41,13 +39,7 @@ def produce(job: Job) -> bytes:
 def _stamp(job: Job, pages: list[object]) -> str:
     """Stands for all that the output depends on, or is "" if it depends on more than the pages."""
     recipe = job.recipe
-    if (
-        recipe.linked
-        or recipe.runs_commands
-        or recipe.settings.watch
-        or job.run.trace
-        or not job.state.is_kept
-    ):
+    if recipe.linked or recipe.runs_commands or recipe.settings.watch or job.run.trace or not job.state.is_kept:
         return ""
     stamp = hashlib.sha1(f"{__version__} {recipe.name}".encode(errors="replace"), usedforsecurity=False)
     for page in pages:

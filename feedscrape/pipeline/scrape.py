@@ -27,9 +27,7 @@ def feed_of(job: Job, listings: Sequence[Listing]) -> Feed:
     rows = [row for listing in listings for row in listing.rows]
     if job.recipe.settings.sort == "reverse":
         rows.reverse()
-    rows = (
-        _with_links(job, listings, rows) if job.recipe.linked else choosing.choose(job, remember(job, rows))
-    )
+    rows = _with_links(job, listings, rows) if job.recipe.linked else choosing.choose(job, remember(job, rows))
     groups = [group for listing in listings for group in listing.groups]
     first = listings[0].reader
     return assemble(first, rows, groups, _first_run(job, first.source) if not rows else job.run.now)

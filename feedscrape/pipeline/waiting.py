@@ -32,9 +32,7 @@ class WaitingRoom:
         for held in self._waiting.values():
             values = held["values"]
             if canonical(values[LINK], ignored) not in listed:
-                row = Row(
-                    self._reader, Text(held["text"]), own={place: [Text(v)] for place, v in values.items()}
-                )
+                row = Row(self._reader, Text(held["text"]), own={place: [Text(v)] for place, v in values.items()})
                 row.update(values)
                 row.linked = {place: values.get(place, "") for place in self._job.recipe.linked}
                 revived.append(row)
@@ -46,13 +44,7 @@ class WaitingRoom:
         may_wait = job.state.is_kept and job.recipe.settings.format != "records"
         held = {}
         for row in rows:
-            waits = (
-                self._waiting[row.id]["waits"]
-                if row.id in self._waiting
-                else 0
-                if row.is_new
-                else _MOST_WAITS
-            )
+            waits = self._waiting[row.id]["waits"] if row.id in self._waiting else 0 if row.is_new else _MOST_WAITS
             if may_wait and row.id in failed and waits < _MOST_WAITS:
                 held[row.id] = {"waits": waits + 1, "values": _all_values(row), "text": row.fragment.text}
         if len(held) == len(rows):

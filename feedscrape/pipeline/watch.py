@@ -18,7 +18,7 @@ from feedscrape.pipeline.job import Job, each_source
 from feedscrape.steps.filters.chain import joined
 from feedscrape.steps.step import Step
 from feedscrape.text import digest, escape, legal, shorten, urn
-from feedscrape.urls import host
+from feedscrape.urls import hide_secrets, host
 
 MOST_CHANGES = 50
 _LONGEST_DIFFERENCE = 200_000
@@ -45,19 +45,19 @@ def _watch_all(job: Job, pages: dict[str, Page | FeedscrapeError]) -> tuple[Feed
     watched = each_source(job, pages, partial(_watch, job))
     changes = sorted((change for _, own in watched for change in own), key=lambda change: -change["time"])
     items = [_item(change) for change in changes if change["shown"]]
-    return describe(
-        watched[0][0], tuple(items[: job.recipe.settings.max_items or None]), job.run.now
-    ), changes
+    return describe(watched[0][0], tuple(items[: job.recipe.settings.max_items or None]), job.run.now), changes
 
 
 def _watch(job: Job, source: str, page: Page) -> tuple[Reader, list[Change]]:
-    recipe, run, state = job.recipe, job.run, job.state
+    recipe, state = job.recipe, job.state
     reader = job.reader(source, page)
     text = _snapshot(reader)
     rules = recipe.fingerprint(
         "Page filter", SNIP, *(f"{ITEM} {step}" for step in ("selector", "xpath", "jq", "pattern", "filter"))
     )
-    note = f"watch {reader.source} {digest(rules, recipe.download.body)}"
+    # The source's name leaves out parameters that may be secret, and yet choose the page.
+    request = hide_secrets("?" + source.partition("?")[2], ()), recipe.download.body
+    note = f"watch {reader.source} {digest(rules, *request)}"
     while True:
         history = state.note(note) or {"text": None, "changes": []}
         changes = history["changes"]
@@ -81,31 +81,24 @@ def _snapshot(reader: Reader) -> str:
                 raise explain_no_match(rule, scope, reader)
             scope = joined(found[:1] if place == SNIP else found)
     is_verbatim = recipe.settings.page_filter or reader.sheet.type != "html"
-    text = "\n".join(
-        line.rstrip() for line in (scope.source if is_verbatim else scope.text).strip().splitlines()
-    )
+    text = "\n".join(line.rstrip() for line in (scope.source if is_verbatim else scope.text).strip().splitlines())
     if not text and not recipe.settings.allow_empty:
         cause = reader.run.complaints.get("Page filter", "the page is empty")
         key = "Page filter" if recipe.settings.page_filter else "Watch changes"
-        raise PageError(
-            f'{cause}, which does not count as a change; check the page, or set "Allow empty = 1"', key=key
-        )
+        raise PageError(f'{cause}, which does not count as a change; check the page, or set "Allow empty = 1"', key=key)
     return legal(text)
 
 
 def _change(job: Job, reader: Reader, note: str, history: dict[str, Any], text: str) -> Change:
     is_first, seconds = history["text"] is None, int(job.run.now.timestamp())
     job.run.doing = "Watch changes"
-    lines = (
-        [] if is_first else [*unified_diff(history["text"].splitlines(), text.splitlines(), lineterm="", n=2)]
-    )
+    lines = [] if is_first else [*unified_diff(history["text"].splitlines(), text.splitlines(), lineterm="", n=2)]
     difference = text if is_first else "\n".join(lines[2:])
     shown = (difference or "(empty)") if is_first else _filtered(job, difference)
     row, ruled = SoleRow(reader, reader.sheet.root), job.recipe.rules
     name = reader.page[FEED_TITLE] or host(reader.sheet.address) or job.recipe.name or "Page"
     news = next(
-        (line[1:] for mark in "+-" for line in shown.splitlines() if line[:1] == mark and line[1:].strip()),
-        shown,
+        (line[1:] for mark in "+-" for line in shown.splitlines() if line[:1] == mark and line[1:].strip()), shown
     )
     previous = history["changes"][0]["id"] if history["changes"] else ""
     return {
@@ -126,11 +119,7 @@ def _filtered(job: Job, difference: str) -> str:
 
 
 def _capped(text: str) -> str:
-    return (
-        text
-        if len(text) <= _LONGEST_DIFFERENCE
-        else text[:_LONGEST_DIFFERENCE] + "\n… (the rest is left out)"
-    )
+    return text if len(text) <= _LONGEST_DIFFERENCE else text[:_LONGEST_DIFFERENCE] + "\n… (the rest is left out)"
 
 
 def _bounded(changes: list[Change]) -> list[Change]:

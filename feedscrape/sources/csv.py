@@ -11,9 +11,7 @@ from feedscrape.sources.source import Entry, Source
 
 def read(root: Fragment, settings: Settings, run: Run) -> Source:
     if root.source.lstrip()[:9].lower().startswith(("<!doctype", "<html")):
-        raise PageError(
-            "the page is HTML and not CSV; the table may need a login, or be shared under another address"
-        )
+        raise PageError("the page is HTML and not CSV; the table may need a login, or be shared under another address")
     if root.source.startswith("PK\3\4"):
         raise PageError("the file is a workbook and not CSV; save it as CSV")
     header, *rows = read_table(root.source) or [[]]
@@ -23,9 +21,7 @@ def read(root: Fragment, settings: Settings, run: Run) -> Source:
     entries = []
     for number, row in enumerate(rows, 2):
         if any(row[len(names) :]):
-            raise PageError(
-                f"row {number} of the CSV has more cells than its header; quote the cells that hold a separator"
-            )
+            run.warn_once("Source type", f"row {number} has more cells than the header; quote those with a separator")
         if row != header:
             entries.append(Entry(Json.of(dict(zip(names, row + [""] * len(names), strict=False)))))
     return Source(entries)

@@ -29,14 +29,7 @@ _XML_ENTRY = {
     places.ID: ("guid", "id"),
     places.TITLE: ("title", "dc:title", "media:title"),
     places.LINK: ("link", "permalink"),
-    places.DESCRIPTION: (
-        "content:encoded",
-        "content",
-        "description",
-        "summary",
-        "media:description",
-        "itunes:summary",
-    ),
+    places.DESCRIPTION: ("content:encoded", "content", "description", "summary", "media:description", "itunes:summary"),
     places.DATE: ("published", "pubDate", "pubdate", "issued", "dc:date", "updated", "modified"),
     places.AUTHOR: ("dc:creator", "author", "itunes:author"),
     places.IMAGE: ("media:thumbnail", "itunes:image", "picture"),
@@ -86,6 +79,8 @@ def read(root: Fragment, settings: Settings, run: Run) -> Source:
     for element in top.iter("{*}item", "{*}entry"):
         values = _xml_values(element, _XML_ENTRY, prefixes)
         values[places.ID] += [Text(value) for name, value in element.items() if name.endswith("}about")]
+        if local_name(element) == "entry":  # in Atom, the feed's author is that of each entry without one
+            values[places.AUTHOR] += about[places.FEED_AUTHOR]
         entries.append(Entry(XmlElement(element, prefixes), values))
     home = next((link.text for link in about[places.FEED_HOME]), "")
     return Source(entries, about, home, top.get(f"{_XML}base", ""))
@@ -108,10 +103,7 @@ def _member(element: _Element, prefixes: dict[str, str]) -> tuple[str, Fragment]
     """The element's name under the customary prefix, whichever the feed uses, and its value."""
     namespace, _, name = str(element.tag).rpartition("}")
     is_core = not namespace or any(mark in namespace for mark in _CORE)
-    name = (
-        next((prefix for mark, prefix in _MODULES.items() if mark in namespace), "" if is_core else "other:")
-        + name
-    )
+    name = next((prefix for mark, prefix in _MODULES.items() if mark in namespace), "" if is_core else "other:") + name
     xml = XmlElement(element, prefixes)
     if name == "link" and (href := element.get("href")):
         relation = element.get("rel", "alternate")
@@ -122,10 +114,7 @@ def _member(element: _Element, prefixes: dict[str, str]) -> tuple[str, Fragment]
         )
     if name == "media:content" and (element.get("medium") or element.get("type") or "").startswith("image"):
         return "picture", xml
-    if (
-        name in ("author", "image")
-        and (inner := element.find("{*}name" if name == "author" else "{*}url")) is not None
-    ):
+    if name in ("author", "image") and (inner := element.find("{*}name" if name == "author" else "{*}url")) is not None:
         return name, Text(inner.text or "")
     if name == "category" and element.get("term"):
         return name, Text(element.get("label") or element.get("term", ""))
@@ -139,13 +128,9 @@ def _json_feed(feed: Any) -> Source:
     if not isinstance(feed, dict) or not isinstance(feed.get("items"), list):
         raise PageError('the page is JSON, but not a JSON Feed; remove "Source type"')
     entries = [
-        Entry(Json.of(item), _json_values(item, _JSON_ENTRY))
-        for item in feed["items"]
-        if isinstance(item, dict)
+        Entry(Json.of(item), _json_values(item, _JSON_ENTRY)) for item in feed["items"] if isinstance(item, dict)
     ]
-    return Source(
-        entries, _json_values(feed, _JSON_FEED), str(feed.get("feed_url") or feed.get("home_page_url") or "")
-    )
+    return Source(entries, _json_values(feed, _JSON_FEED), str(feed.get("feed_url") or feed.get("home_page_url") or ""))
 
 
 def _json_values(data: dict[str, Any], table: dict[str, tuple[str, ...]]) -> Values:
@@ -154,13 +139,8 @@ def _json_values(data: dict[str, Any], table: dict[str, tuple[str, ...]]) -> Val
         if name == "attachments":
             return [Json.of(member) for member in members]
         texts = (member.get("name") if isinstance(member, dict) else member for member in members)
-        return [
-            (Markup if name == "content_html" else Text)(legal(str(text)))
-            for text in texts
-            if text is not None
-        ]
+        return [(Markup if name == "content_html" else Text)(legal(str(text))) for text in texts if text is not None]
 
     return {
-        place: [each for name in names if name in data for each in fragments(name)]
-        for place, names in table.items()
+        place: [each for name in names if name in data for each in fragments(name)] for place, names in table.items()
     }

@@ -15,12 +15,7 @@ from feedscrape.sources.source import Entry, Source
 from feedscrape.text import shorten
 
 _DAYS_BACK = 30
-_TEXTS = {
-    places.TITLE: "SUMMARY",
-    places.DESCRIPTION: "DESCRIPTION",
-    places.LOCATION: "LOCATION",
-    places.LINK: "URL",
-}
+_TEXTS = {places.TITLE: "SUMMARY", places.DESCRIPTION: "DESCRIPTION", places.LOCATION: "LOCATION", places.LINK: "URL"}
 
 
 def read(root: Fragment, settings: Settings, run: Run) -> Source:
@@ -37,10 +32,7 @@ def read(root: Fragment, settings: Settings, run: Run) -> Source:
         for event in _occurrences(members, settings, run)
         if event.get("STATUS") != "CANCELLED"
     ]
-    names = {
-        places.FEED_TITLE: ("X-WR-CALNAME", "NAME"),
-        places.FEED_DESCRIPTION: ("X-WR-CALDESC", "DESCRIPTION"),
-    }
+    names = {places.FEED_TITLE: ("X-WR-CALNAME", "NAME"), places.FEED_DESCRIPTION: ("X-WR-CALDESC", "DESCRIPTION")}
     return Source(entries, {place: [Text(str(calendar.get(n, ""))) for n in names[place]] for place in names})
 
 
@@ -57,9 +49,7 @@ def _occurrences(members: list[Component], settings: Settings, run: Run) -> Iter
         window = today - timedelta(_DAYS_BACK), today + timedelta(min(settings.calendar_days, 36_500))
         yield from recurring_ical_events.of(series).between(*window)
     except (ValueError, LookupError, TypeError) as error:
-        run.warn(
-            f'the recurring event "{members[0].get("SUMMARY")}" was left out: {shorten(str(error), 100)}'
-        )
+        run.warn(f'the recurring event "{members[0].get("SUMMARY")}" was left out: {shorten(str(error), 100)}')
 
 
 def _entry(event: Component) -> Entry:
@@ -70,9 +60,7 @@ def _entry(event: Component) -> Entry:
         end -= timedelta(days=1)  # an all-day event ends the day before its DTEND
     uid, occurrence = str(event.get("UID", "")), event_time(event, "RECURRENCE-ID")
     stated = event.get("CATEGORIES", [])
-    categories = [
-        str(name) for line in (stated if isinstance(stated, list) else [stated]) for name in line.cats
-    ]
+    categories = [str(name) for line in (stated if isinstance(stated, list) else [stated]) for name in line.cats]
     texts = {place: str(event.get(name, "")) for place, name in _TEXTS.items()} | {
         places.ID: f"{uid}/{_stamp(occurrence)}" if uid and occurrence else uid,
         places.DATE: start.isoformat() if start else "",

@@ -15,10 +15,7 @@ _MOST_PARTS = 50
 
 
 def read(root: Fragment, settings: Settings, run: Run) -> Source:
-    if not isinstance(root, XmlSource) or local_name(top := root.root.element) not in (
-        "urlset",
-        "sitemapindex",
-    ):
+    if not isinstance(root, XmlSource) or local_name(top := root.root.element) not in ("urlset", "sitemapindex"):
         raise PageError('the page is not a sitemap; remove "Source type"')
     entries, parts = [], []
     for element in top.iterchildren("{*}url", "{*}sitemap"):
@@ -37,9 +34,7 @@ def read(root: Fragment, settings: Settings, run: Run) -> Source:
             DATE: members.get("news publication_date") or changed,
             IMAGE: members.get("image loc", ""),
         }
-        entries.append(
-            Entry(XmlElement(element, root.root.prefixes), {k: (Text(v),) for k, v in values.items()})
-        )
+        entries.append(Entry(XmlElement(element, root.root.prefixes), {k: (Text(v),) for k, v in values.items()}))
     if len(parts) > _MOST_PARTS:
         run.warn(f"the sitemap index has {len(parts)} parts; the {_MOST_PARTS} last changed were read")
         parts = sorted(parts, reverse=True)[:_MOST_PARTS]

@@ -19,7 +19,7 @@ _REFRESH = DAY  # how stale "last used" may get, so that most runs write nothing
 
 
 class Sighting(NamedTuple):
-    """What is known of one item. `date_text` is a date such as "3 hours ago", as read at `date_seen`."""
+    """What is known of one item. `date_text` is its date as the page wrote it at `date_seen`."""
 
     source: str
     anchor: str
@@ -49,9 +49,7 @@ class State:
     def sightings(self, sources: Collection[str], anchors: Collection[str]) -> list[Sighting]:
         query = """SELECT * FROM items WHERE source IN (SELECT value FROM json_each(?))
                    AND anchor IN (SELECT value FROM json_each(?))"""
-        return list(
-            map(Sighting._make, self._database.read(query, json.dumps([*sources]), json.dumps([*anchors])))
-        )
+        return list(map(Sighting._make, self._database.read(query, json.dumps([*sources]), json.dumps([*anchors]))))
 
     def record(self, sightings: Iterable[Sighting], known: Iterable[Sighting]) -> None:
         """Store the sightings that add to what is `known`."""
@@ -74,9 +72,7 @@ class State:
 
     def set_blob(self, key: str, value: bytes, days: float) -> None:
         expires = self._now + int(days * DAY)
-        if self.blob(key) != value or (
-            value and key in self._stored and expires - self._stored[key][0] > _REFRESH
-        ):
+        if self.blob(key) != value or (value and key in self._stored and expires - self._stored[key][0] > _REFRESH):
             self._pending[key] = expires, value
 
     @contextmanager
@@ -85,9 +81,7 @@ class State:
             self._stored.clear()  # a parallel run may have changed them
             yield
             pending, self._pending = self._pending, {}
-            self._database.write(
-                "REPLACE INTO notes VALUES (?, ?, ?)", ((k, *v) for k, v in [*pending.items()])
-            )
+            self._database.write("REPLACE INTO notes VALUES (?, ?, ?)", ((k, *v) for k, v in [*pending.items()]))
             self._stored.update(pending)
 
     def prune(self, sources: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""CSS selectors, with `::text`, `::attr()`, a leading `>` and `:contains()`, which lexbor lacks."""
+"""CSS selectors, with `::text`, `::attr()`, a leading `>` or `+`, and `:contains()`, which lexbor lacks."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from feedscrape.documents.fragment import Fragment, Text
-from feedscrape.documents.html import HTML, Element, Markup, Siblings, node_of, parse_piece
+from feedscrape.documents.html import HTML, Element, Markup, Siblings, next_element, node_of, parse_piece
 from feedscrape.documents.xml import XmlElement, XmlSource
 from feedscrape.errors import ConfigError
 from feedscrape.run import Run
@@ -30,7 +30,7 @@ class Selector:
         self._suffix: str | None = None  # an attribute's name, or "" for the text
         self._marks: dict[str, str] = {}  # a temporary attribute for each text to look for
         self._standard = self._lexbor = query
-        if re.search(r"::|:contains|:scope|(?:^|,)\s*>", query):
+        if re.search(r"::|:contains|:scope|(?:^|,)\s*[>+]", query):
             self._rewrite()
         self._scoped, self._is_list = _SCOPE in self._lexbor, "," in self._lexbor
         self._validate()
@@ -38,9 +38,7 @@ class Selector:
     def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
         if isinstance(fragment, HTML):
             nodes = self.nodes(fragment.node)
-        elif isinstance(fragment, XmlSource) or (
-            isinstance(fragment, XmlElement) and _has_structure(fragment)
-        ):
+        elif isinstance(fragment, XmlSource) or (isinstance(fragment, XmlElement) and _has_structure(fragment)):
             return self.as_xpath(fragment, run)
         else:
             nodes = self.nodes(node_of(fragment))
@@ -53,9 +51,7 @@ class Selector:
             return [Text(found[name] or "") for node in nodes if name in (found := node.attributes)]
         elements: list[Fragment] = [Element(node) for node in nodes]
         return (
-            elements
-            if name is None
-            else [Text(fold(e.text) or n.text()) for e, n in zip(elements, nodes, strict=True)]
+            elements if name is None else [Text(fold(e.text) or n.text()) for e, n in zip(elements, nodes, strict=True)]
         )
 
     def nodes(self, scope: Node) -> list[Node]:
@@ -78,7 +74,8 @@ class Selector:
         for node, mark in marked:
             node.attrs[mark] = ""
         try:
-            return scope.css(self._lexbor)
+            beside = next_element(scope) if f"{_SCOPE}] +" in self._lexbor else None
+            return scope.css(self._lexbor) + (beside.css(self._lexbor) if beside else [])
         finally:
             for node, mark in marked:
                 del node.attrs[mark]
@@ -99,8 +96,8 @@ class Selector:
                 quoted = token[1][:1] in ("'", '"')
                 self._marks[mark] = fold(re.sub(r"\\(.)", r"\1", token[1][1:-1] if quoted else token[1]))
                 lexbor = f"[{mark}]"
-            elif text == ">" and at_start:
-                lexbor = standard = ":scope >"
+            elif text in ">+" and at_start:
+                lexbor = standard = f":scope {text}"
             depth += (text == "(") - (text == ")")
             at_start = (text == "," and not depth) or (at_start and text.isspace())
             self._lexbor += lexbor.replace(":scope", f"[{_SCOPE}]") if lexbor.startswith(":scope") else lexbor
@@ -113,11 +110,7 @@ class Selector:
         try:
             parse_piece("").css(self._lexbor)
         except (SelectolaxError, UnicodeError):
-            advice = (
-                "write it as an xpath rule"
-                if self.query.startswith(("/", "./", "("))
-                else _advice(self.query)
-            )
+            advice = "write it as an xpath rule" if self.query.startswith(("/", "./", "(")) else _advice(self.query)
             raise ConfigError(f'"{self.query}" is not a valid CSS selector; {advice}') from None
 
     @cached_property

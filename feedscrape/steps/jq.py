@@ -44,9 +44,7 @@ class Query:
         results: list[str] = []
         complaint = "there is no JSON here"
         for data in json_in(fragment):
-            answer = (
-                jq_engine.evaluate(self.query, data.raw) if self._is_plain else self._from_child(data, run)
-            )
+            answer = jq_engine.evaluate(self.query, data.raw) if self._is_plain else self._from_child(data, run)
             if isinstance(answer, list):
                 results, complaint = answer, ""
                 if any(result not in ("null", "[]") for result in results):

@@ -55,11 +55,7 @@ class Template:
         self.parts = [meaning(part) if isinstance(part, Placeholder) else part for part in self.parts]
 
     def render(
-        self,
-        value_of: Callable[[Placeholder], Fragment],
-        text_of: Callable[[Fragment], str],
-        *,
-        as_html: bool,
+        self, value_of: Callable[[Placeholder], Fragment], text_of: Callable[[Fragment], str], *, as_html: bool
     ) -> tuple[str, bool]:
         """The result, and whether it got any value that it asked for."""
         pieces, filled = [], not self.placeholders

@@ -33,12 +33,8 @@ class XPath:
         # lxml notices an unknown function only on a page that makes it call one.
         for name in re.findall(r"(?<![\w:.-])([A-Za-z][\w.:-]*)\s*\(", bare.replace("::", " ")):
             if name not in _FUNCTIONS.split():
-                raise ConfigError(
-                    f'XPath 1.0 has no function "{name}"{did_you_mean(name, _FUNCTIONS.split())}'
-                )
-        prefixes = dict.fromkeys(
-            re.findall(r"([A-Za-z_][\w.-]*):(?!:)", bare), "urn:any"
-        )  # the page's own, later
+                raise ConfigError(f'XPath 1.0 has no function "{name}"{did_you_mean(name, _FUNCTIONS.split())}')
+        prefixes = dict.fromkeys(re.findall(r"([A-Za-z_][\w.-]*):(?!:)", bare), "urn:any")  # the page's own, later
         try:
             etree.XPath(path, namespaces=prefixes)(etree.Element("any"))
         except (etree.XPathError, ValueError) as error:

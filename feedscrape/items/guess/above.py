@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from feedscrape.dates.resolving import DateReader
-from feedscrape.documents.html import attribute
+from feedscrape.documents.html import attribute, next_element, previous_element
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
@@ -42,9 +42,7 @@ class Above:
             before = (child for child in children[: days[0] if days else None] if child.is_element_node)
             leads = not any(_is_like(child, item) or child.css_first("a") for child in before)
             # A lone date may be the page's own.
-            self._dates_lead[parent.mem_id] = leads and (
-                len(days) > 1 or node.tag == "dt" or _has_twin(parent)
-            )
+            self._dates_lead[parent.mem_id] = leads and (len(days) > 1 or node.tag == "dt" or _has_twin(parent))
         return text if self._dates_lead[parent.mem_id] else ""
 
     def _day_in(self, node: Node) -> str:
@@ -84,10 +82,5 @@ def _is_like(node: Node, other: Node) -> bool:
 
 def _has_twin(node: Node) -> bool:
     """Whether a neighbour is built alike, as a page's sections are when each is one day."""
-    for step in ("prev", "next"):
-        other = getattr(node, step)
-        while other is not None and not other.is_element_node:
-            other = getattr(other, step)
-        if other is not None and _is_like(other, node):
-            return node.tag != "div" or bool(attribute(node, "class"))
-    return False
+    is_telling = node.tag != "div" or bool(attribute(node, "class"))
+    return is_telling and any(other and _is_like(other, node) for other in (previous_element(node), next_element(node)))

@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from feedscrape.dates.finding import DAY_SECONDS, with_year
 from feedscrape.dates.resolving import DateReader
 from feedscrape.dates.vocabulary import usual_order
-from feedscrape.dates.written import CERTAIN, Written
+from feedscrape.dates.written import CERTAIN, DAY_SECONDS, Written, with_year
 from feedscrape.documents.html import BLOCKS, UNSEEN, Element, Markup, Siblings, attribute
 from feedscrape.items.guess.above import Above
 from feedscrape.items.values import date_texts
@@ -19,9 +18,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
 _MARKED = "time, [datetime], [itemprop^=date i], [itemprop=startDate]"
-_NAMED = (
-    "[class*=date i], [class*=time i], [class*=publish i], [class*=posted i], [class*=fecha], [class~=age]"
-)
+_NAMED = "[class*=date i], [class*=time i], [class*=publish i], [class*=posted i], [class*=fecha], [class~=age]"
 _OTHER_DATE = lazy_regex(r"(?i)updat|modif|edit|last|deadline|clos|expir|end_?date|更新|aktualis|actualiz")
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-](0[1-9]|1[0-2])[/-](0[1-9]|[12]\d|3[01])(?!\d)"
 _LONGEST_BYLINE = 110
@@ -45,9 +42,7 @@ class DateGuesser:
                 vague, vague_date = text, date
         if vague_date and vague_date.lacks_year:
             year = re.search(r"/((?:19|20)\d\d)[/-]\d\d?[/-]", href)
-            return (
-                self._in_year(vague_date, self._above.year(anchor) or (int(year[1]) if year else 0)) or vague
-            )
+            return self._in_year(vague_date, self._above.year(anchor) or (int(year[1]) if year else 0)) or vague
         in_address = re.search(_IN_ADDRESS, href) if "uploads/" not in href else None
         if in_address and not (vague_date and vague_date.precision < DAY_SECONDS):
             return "-".join(in_address.groups())
@@ -91,9 +86,7 @@ class DateGuesser:
         """A date counts in a short line, or where it leads a long one."""
         if len(text) > _LONGEST_BYLINE:
             date = self._dates.find(text[:40]) if re.search(r"\d", text[:16]) else None
-            is_lead = (
-                date and date.start <= 2 and re.match(r"\s*[-–—|:·)\]]|\s+[^\sa-z,]|\s+by ", text[date.end :])
-            )
+            is_lead = date and date.start <= 2 and re.match(r"\s*[-–—|:·)\]]|\s+[^\sa-z,]|\s+by ", text[date.end :])
             return date if is_lead and date and not date.lacks_year else None
         if not (date := self._dates.find(text)):
             return None
@@ -117,9 +110,7 @@ class DateGuesser:
 
     def _in_year(self, date: Written, year: int) -> str:
         days = with_year(date, year).days if year else {}
-        clock = (
-            f" {date.clock.hour:02}:{date.clock.minute:02} {date.clock.zone}".rstrip() if date.clock else ""
-        )
+        clock = f" {date.clock.hour:02}:{date.clock.minute:02} {date.clock.zone}".rstrip() if date.clock else ""
         if day := days.get(CERTAIN) or (usual_order(self._dates.language) == "YMD" and days.get("YMD")):
             return "{}-{:02}-{:02}".format(*day) + clock
         if days:  # the numbers stay in their order, for the page as a whole to settle

@@ -32,11 +32,7 @@ class Guesser:
             }
             return self._in_record(place, record)
         if isinstance(item, Json) and not item.is_string:
-            return (
-                self._in_record(place, item.data)
-                if isinstance(item.data, dict)
-                else self._in_text(place, item)
-            )
+            return self._in_record(place, item.data) if isinstance(item.data, dict) else self._in_text(place, item)
         return self._in_text(place, item)
 
     def headline(self, item: Element | Markup) -> Headline:
@@ -57,15 +53,11 @@ class Guesser:
         if place not in (TITLE, DESCRIPTION):
             return ()
         members = {
-            name: str(value)
-            for name, value in record.items()
-            if isinstance(value, str | int | float) and value != ""
+            name: str(value) for name, value in record.items() if isinstance(value, str | int | float) and value != ""
         }
         if place == DESCRIPTION:
             return (Text("\n".join(f"{name}: {value}" for name, value in members.items())),)
-        worded = (
-            value for value in members.values() if re.search(r"[^\W\d]{2}", value) and "://" not in value
-        )
+        worded = (value for value in members.values() if re.search(r"[^\W\d]{2}", value) and "://" not in value)
         return (Text(shorten(next(worded, " ".join(members.values())), 120)),)
 
     def _in_text(self, place: str, item: Fragment) -> Sequence[Fragment]:

@@ -1,26 +1,26 @@
-"""The title and link of a piece of HTML."""
+"""Which heading and which link stand for a piece of HTML."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from math import log2
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.html import BLOCKS, HEADINGS, ancestors, attribute, text_of
-from feedscrape.items.guess.words import COUNTER, READ_MORE, SIDE_ADDRESS, SIDE_NAME, TITLE_NAME
+from feedscrape.items.guess.title import is_title, plain_title, title_of
+from feedscrape.items.guess.words import READ_MORE, SIDE_ADDRESS, SIDE_NAME, TITLE_NAME
 from feedscrape.text import fold, shorten
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
-LONGEST_TITLE = 200
-_NAMED_TITLES = (
-    "[class*=title i], [class*=headline i], [class*=heading i], [itemprop=name], [itemprop=headline]"
-)
-_MOST_LINKS = 40
+_LONGEST_TITLE = 200
+_NAMED_TITLES = "[class*=title i], [class*=headline i], [class*=heading i], [itemprop=name], [itemprop=headline]"
+_MOST_WEIGHED = 40
 
 
 class Headline(NamedTuple):
@@ -34,66 +34,28 @@ class Headline(NamedTuple):
 
 def find_headline(item: Node, dates: DateReader) -> Headline:
     heading, title = _heading(item, dates)
-    if heading:
-        for anchor in _links(heading):
-            text = _title_text(anchor, dates)
-            if text == title or _is_title(text, dates) and not _is_side(anchor):
-                is_most = 2 * len(text) >= len(title) or anchor.parent is not None and _is_decorated(heading)
-                whole = anchor.css_first(heading.tag or "*") is not None or not is_most
-                return Headline(title if whole else text, _href(anchor), heading if whole else anchor, anchor)
+    if heading and (linked := _linked_heading(heading, title, dates)):
+        return linked
     link = _main_link(item, title, dates)
-    href = _href(link) if link else attribute(item, "data-href") or attribute(item, "data-url")
+    if heading and link and _is_citation(link, item, title, has_anchor=bool(heading.id)):
+        link = None
+    href = _href(link) if link else _scripted_link(item)
     if heading:
-        if (name := heading.id) and (not link or (_is_in_prose(link) and href[:1] != "#")):
-            return Headline(title, f"#{name}", heading)
-        return Headline(title, href, heading, link)
-    if link and _is_title(title := _title_text(link, dates), dates):
-        return Headline(shorten(title, LONGEST_TITLE), href, link, link)
-    return Headline(_plain_title(item, link, dates), href, None, link)
-
-
-def _href(anchor: Node) -> str:
-    href = attribute(anchor, "href")
-    return "" if href in ("#", "#!") or href[:11].lower() == "javascript:" else href
-
-
-def _links(node: Node) -> Iterator[Node]:
-    """The links in a node, or else the one around it."""
-    inside = node.css("a[href]")[:_MOST_LINKS]
-    return filter(_href, inside or (each for each in ancestors(node) if each.tag == "a"))
-
-
-def _names(node: Node) -> str:
-    attributes = node.attributes
-    return f"{attributes.get('class') or ''} {attributes.get('rel') or ''} {attributes.get('itemprop') or ''}"
-
-
-def _is_side(anchor: Node) -> bool:
-    return bool(SIDE_ADDRESS.search(_href(anchor)) or SIDE_NAME.search(_names(anchor).replace("_", " ")))
-
-
-def _is_title(text: str, dates: DateReader) -> bool:
-    if len(text) > 40:
-        return not text.lower().startswith(("read more", "continue reading"))
-    if READ_MORE.fullmatch(text) or COUNTER.fullmatch(text):
-        return False
-    return not dates.is_only_date(text)
-
-
-def _is_decorated(heading: Node) -> bool:
-    """Whether all of a heading's words are in child elements, such as a link and a badge."""
-    return not re.search(r"\w", heading.text(deep=False))
+        return Headline(title, href or (f"#{heading.id}" if heading.id else ""), heading, link)
+    if link and is_title(title := title_of(link, dates), dates):
+        return Headline(shorten(title, _LONGEST_TITLE), href, link, link)
+    return Headline(plain_title(item, link, dates), href, None, link)
 
 
 def _heading(item: Node, dates: DateReader) -> tuple[Node | None, str]:
     """The heading that names the item, rather than its category, author or date."""
-    nodes = item.css("h1, h2, h3, h4, h5, h6")[:_MOST_LINKS]
+    nodes = item.css("h1, h2, h3, h4, h5, h6")[:_MOST_WEIGHED]
     lead = attribute(item.css_first("a[href]"), "href")
     if not any(_href(link) == lead for node in nodes[:3] for link in _links(node)):
-        named = (node for node in item.css(_NAMED_TITLES)[:_MOST_LINKS] if node.mem_id != item.mem_id)
-        nodes += [node for node in named if _is_named_title(node)]
+        named = (node for node in item.css(_NAMED_TITLES)[:_MOST_WEIGHED] if node.mem_id != item.mem_id)
+        nodes += filter(_is_named_title, named)
     for node in sorted(nodes, key=lambda node: _heading_rank(node, lead)) if len(nodes) > 1 else nodes:
-        if _is_title(text := _title_text(node, dates), dates) and len(text) <= 2 * LONGEST_TITLE:
+        if is_title(text := title_of(node, dates), dates) and len(text) <= 2 * _LONGEST_TITLE:
             return node, text
     return None, ""
 
@@ -115,91 +77,75 @@ def _heading_rank(node: Node, lead: str) -> tuple[object, ...]:
     return is_side, not links, not leads, level == "h7", not is_named, level
 
 
-def _title_text(node: Node, dates: DateReader) -> str:
-    """A node's text without the date, teaser or permalink sign that shares it with the title."""
-    text = _without_leading_date(_in_full(text_of(node), node), dates)
-    children = [child for child in node.iter() if child.is_element_node]
-    if not children:
-        return fold(text)
-    if len(lines := text.split("\n")) > 1 and any(child.tag != "br" for child in children):
-        bold = node.css_first("strong, b") if node.tag == "a" else None
-        titles = [line for line in ([text_of(bold)] if bold else []) + lines if _is_title(line, dates)]
-        text = next(
-            (line for line in titles if len(line) >= 12 or line[-1] > "\u2e80"), titles[0] if titles else text
-        )
-    for child in children:
-        part = text_of(child)
-        is_extra = len(part) < 40 and (
-            part in ("#", "¶", "§", "🔗") or dates.is_only_date(part) or COUNTER.fullmatch(part)
-        )
-        if part and part != text and is_extra:
-            text = (text.removesuffix(part) if text.endswith(part) else text.removeprefix(part)).strip(
-                " -–—·|:»"
-            )
-    return fold(text).strip("\u200b")
+def _linked_heading(heading: Node, title: str, dates: DateReader) -> Headline | None:
+    for anchor in _links(heading):
+        text = title_of(anchor, dates)
+        if text == title or (is_title(text, dates) and not _is_side(anchor)):
+            # The link's own text is the title where the rest of the heading is badges and the like.
+            has_own_words = re.search(r"\w", heading.text(deep=False))
+            is_around = anchor.css_first(heading.tag or "*") is not None
+            if is_around or (has_own_words and 2 * len(text) < len(title)):
+                return Headline(title, _href(anchor), heading, anchor)
+            return Headline(text, _href(anchor), anchor, anchor)
+    return None
 
 
-def _in_full(text: str, node: Node) -> str:
-    """A title that the page cut short is often whole in a tooltip."""
-    if text.endswith(("...", "…")):
-        whole = attribute(node.css_first("[title]"), "title")
-        return whole if whole.startswith(text.rstrip(".… ")) else text
-    return text
+def _main_link(item: Node, title: str, dates: DateReader) -> Node | None:
+    anchors = list(_links(item))
+    uses = Counter(_href(anchor).partition("#")[0] for anchor in anchors)
+
+    def weight(anchor: Node) -> float:
+        text, names = fold(text_of(anchor)), _names(anchor)
+        score = 2 * min(uses[_href(anchor).partition("#")[0]] - 1, 2) - 8 * _is_side(anchor)
+        score += 3 * bool(TITLE_NAME.search(names) or "bookmark" in names)
+        if not title:
+            return score + (2 + log2(len(text)) if is_title(text, dates) else 0)
+        # Beside a heading, the item's own link repeats it, or is a picture or "Read more".
+        repeats = title in (text, attribute(anchor, "title"))
+        return score + 9 * repeats + 3 * (not is_title(text, dates)) - 2 * _is_in_prose(anchor)
+
+    best = max(anchors, key=weight) if len(anchors) > 1 else next(iter(anchors), None)
+    return None if best and title and _is_side(best) and text_of(best) != title else best
 
 
-def _without_leading_date(text: str, dates: DateReader) -> str:
-    """`2024-03-05 | Title`."""
-    parts = re.split(r" [|»·–—-] |: ", text, maxsplit=1) if re.search(r"\d{4}", text[:24]) else ()
-    return parts[1] if len(parts) == 2 and len(parts[1]) > 8 and dates.is_only_date(parts[0]) else text
+def _is_citation(anchor: Node, item: Node, title: str, *, has_anchor: bool) -> bool:
+    """A link in a changelog's bullet leads to a bug, and would change as bullets are added."""
+    text = text_of(anchor)
+    if text == title or READ_MORE.fullmatch(text) or _href(anchor).startswith("#"):
+        return False
+    within = takewhile(lambda node: node.mem_id != item.mem_id, ancestors(anchor))
+    is_bullet = any(node.tag == "li" for node in within) and item.css_first("a") is not None
+    is_release = has_anchor or bool(re.search(r"\d\.\d", title))
+    return is_bullet or (is_release and _is_in_prose(anchor))
 
 
 def _is_in_prose(anchor: Node) -> bool:
     text = text_of(anchor)
     block = next((each for each in ancestors(anchor) if each.tag in BLOCKS or each.tag == "td"), None)
-    return bool(block and not READ_MORE.fullmatch(text) and len(block.text(strip=True)) > len(text) + 15)
+    return bool(block and not READ_MORE.fullmatch(text) and len(block.text(strip=True)) > len(text) + 3)
 
 
-def _main_link(item: Node, title: str, dates: DateReader) -> Node | None:
-    anchors = list(_links(item))
-    if len(anchors) < 2:
-        return next((a for a in anchors if not (title and _is_side(a) and text_of(a) != title)), None)
-    uses = Counter(_href(anchor).partition("#")[0] for anchor in anchors)
-
-    def weight(anchor: Node) -> float:
-        text, href = fold(text_of(anchor)), _href(anchor)
-        is_title = _is_title(text, dates)
-        score = 2 * min(uses[href.partition("#")[0]] - 1, 2) - 8 * _is_side(anchor)
-        score += 3 * bool(TITLE_NAME.search(_names(anchor)) or "bookmark" in _names(anchor))
-        if title:
-            return (
-                score
-                + 9 * (title in (text, attribute(anchor, "title")))
-                + 3 * (not is_title)
-                - 2 * _is_in_prose(anchor)
-            )
-        return score + (2 + log2(len(text)) if is_title else 0)
-
-    best = max(anchors, key=weight)
-    return None if title and _is_side(best) else best
+def _scripted_link(item: Node) -> str:
+    """Of a row that JavaScript makes clickable."""
+    clicked = re.search(r"""(?:location(?:\.href)?\s*=|window\.open\()\s*['"]([^'"]+)""", attribute(item, "onclick"))
+    return attribute(item, "data-href") or attribute(item, "data-url") or (clicked[1] if clicked else "")
 
 
-def _plain_title(item: Node, link: Node | None, dates: DateReader) -> str:
-    """For an item with no heading, and no link that names it."""
-    if item.tag in ("tr", "tbody", "table"):
-        cells = [fold(text_of(cell)) for cell in item.css("td, th")]
-        worded = [cell for cell in cells if re.search(r"[^\W\d]", cell) and _is_title(cell, dates)]
-        lines = [cell for cell in worded if len(cell) >= 12] or worded or cells
-    else:
-        lead = item.css_first("dt, strong, b, summary")
-        leads = [text_of(lead)] if lead and text_of(item).startswith(text_of(lead)) else []
-        lines = [*leads, _title_text(item, dates), *text_of(item).split("\n")]
-    label = text_of(link) if link else ""
-    lines = [line.removesuffix(label).strip(" -–—·|:(") or line for line in lines]
-    described = [
-        attribute(link, "title"),
-        attribute(link, "aria-label"),
-        attribute(item.css_first("img"), "alt"),
-    ]
-    return shorten(
-        next((line for line in (*lines, *described) if _is_title(line, dates)), text_of(item)), 120
-    )
+def _links(node: Node) -> Iterator[Node]:
+    """The links in a node, or else the one around it."""
+    inside = node.css("a[href]")[:_MOST_WEIGHED]
+    return filter(_href, inside or (each for each in ancestors(node) if each.tag == "a"))
+
+
+def _href(anchor: Node) -> str:
+    href = attribute(anchor, "href")
+    return "" if href in ("#", "#!") or href[:11].lower() == "javascript:" else href
+
+
+def _names(node: Node) -> str:
+    attributes = node.attributes
+    return " ".join(attributes.get(name) or "" for name in ("class", "rel", "itemprop"))
+
+
+def _is_side(anchor: Node) -> bool:
+    return bool(SIDE_ADDRESS.search(_href(anchor)) or SIDE_NAME.search(_names(anchor).replace("_", " ")))

@@ -22,27 +22,13 @@ _NAMES = {
     AUTHOR: "author authors authorname creator by byline user",
     CATEGORIES: "tags categories category",
 }
-_ENDINGS = {
-    TITLE: "title$|headline$",
-    LINK: "(?:page|post|article|story|detail|share)(?:url|link)$",
-    DATE: "date$",
-}
+_ENDINGS = {TITLE: "title$|headline$", LINK: "(?:page|post|article|story|detail|share)(?:url|link)$", DATE: "date$"}
 _INNER = {
     LINK: ("url", "href", "@id", "html", "alternate", "current"),
     IMAGE: ("url", "src", "href"),
     AUTHOR: ("name", "login", "username"),
 }
-_WRAPPERS = (
-    "node",
-    "item",
-    "data",
-    "attributes",
-    "fields",
-    "frontmatter",
-    "properties",
-    "source",
-    "metadata",
-)
+_WRAPPERS = ("node", "item", "data", "attributes", "fields", "frontmatter", "properties", "source", "metadata")
 
 
 def path_of(place: str, record: Mapping[str, Any]) -> KeyPath | None:
@@ -88,6 +74,4 @@ def _suits(place: str, value: Any) -> bool:
         return isinstance(value, str | int | float) and bool(re.search(r"\d", str(value)))
     if not isinstance(value, str) or not value.strip():
         return False
-    return place not in (LINK, IMAGE) or bool(
-        re.match(r"https?://|\.{0,2}/|\S+\.\w{3,4}$|[\w-]+/\S*$", value)
-    )
+    return place not in (LINK, IMAGE) or bool(re.match(r"https?://|\.{0,2}/|\S+\.\w{3,4}$|[\w-]+/\S*$", value))

@@ -24,9 +24,7 @@ def hexdump() -> Action:
     def dump(fragment: Fragment, run: Run) -> Sequence[Fragment]:
         data = fragment.bytes
         blocks = (data[offset : offset + 16] for offset in range(0, len(data), 16))
-        return [
-            Text("\n".join(f"{block.hex(' ')}  {block.translate(_PRINTABLE).decode()}" for block in blocks))
-        ]
+        return [Text("\n".join(f"{block.hex(' ')}  {block.translate(_PRINTABLE).decode()}" for block in blocks))]
 
     return dump
 
@@ -53,9 +51,7 @@ def pdf2text(password: str = "") -> Action:
                 pages = [page.get_textpage().get_text_bounded() for page in document]
         except pypdfium2.PdfiumError as error:
             if "password" in str(error).lower():
-                raise PageError(
-                    'the PDF needs a password, or another one; write "pdf2text: PASSWORD"'
-                ) from None
+                raise PageError('the PDF needs a password, or another one; write "pdf2text: PASSWORD"') from None
             raise PageError("the page is not a readable PDF; this filter must come first") from None
         return [Text("\n\n".join(pages).replace("\r\n", "\n"))]
 
@@ -74,9 +70,7 @@ def ocr(language: str = "eng", timeout: int = 10) -> Action:
             picture = Image.open(io.BytesIO(fragment.bytes))
             text = pytesseract.image_to_string(picture, language, timeout=min(timeout or 10, run.remaining))
         except pytesseract.TesseractNotFoundError:
-            raise ConfigError(
-                "the program tesseract was not found; install Tesseract OCR and put it on PATH"
-            ) from None
+            raise ConfigError("the program tesseract was not found; install Tesseract OCR and put it on PATH") from None
         except pytesseract.TesseractError as error:
             raise PageError(f"Tesseract failed: {shorten(error.message, 200)}") from None
         except RuntimeError:

@@ -1,36 +1,37 @@
 """A chain of filters, read from lines such as `grep: x` and `sort {reverse: true}`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 from feedscrape.documents.fragment import Fragment, Text
+from feedscrape.documents.html import Element, attribute
 from feedscrape.documents.json import Json
 from feedscrape.documents.opening import Document, Original
+from feedscrape.documents.xml import XmlElement
 from feedscrape.errors import ConfigError, FeedscrapeError, did_you_mean
 from feedscrape.run import Run
 from feedscrape.steps.filters.table import FILTERS, Filter
 from feedscrape.steps.step import Action
 
-_BOOLEANS = {
-    "true": True,
-    "yes": True,
-    "on": True,
-    "1": True,
-    "false": False,
-    "no": False,
-    "off": False,
-    "0": False,
-}
+_ABOUT_MARKUP = r"""html2text|beautify|(?<!\?)(?<!\?P)(?<!\\g)<|href|=["']"""
+_BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 class Chain:
-    def __init__(self, lines: Iterable[str]) -> None:
+    def __init__(self, lines: Sequence[str], elements_as: str = "html") -> None:
+        """A chain that shows no interest in markup is given an element as its "text", "date" or "link"."""
         self._links = [_compile(line.strip()) for line in lines if line.strip()]
         self.names = [name for name, _ in self._links]
+        wants_markup = any(FILTERS[name].each for name in self.names) or re.search(_ABOUT_MARKUP, " ".join(lines))
+        self._elements_as = "html" if wants_markup else elements_as
 
     def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
+        if self._elements_as == "link" and isinstance(fragment, Element):
+            fragment = Text(attribute(fragment.node.css_first("[href]"), "href") or fragment.text)
+        elif self._elements_as in ("text", "date") and isinstance(fragment, Element | XmlElement):
+            fragment = Text(fragment.text)
         values: Sequence[Fragment] = [fragment]
         for name, action in self._links:
             if len(values) > 1 and not FILTERS[name].each:
@@ -55,11 +56,7 @@ def joined(values: Sequence[Fragment]) -> Fragment:
     if len(values) < 2:
         return values[0] if values else Text("")
     source = "\n".join(value.source for value in values)
-    return (
-        Json(source)
-        if all(isinstance(v, Json) and not v.is_string for v in values)
-        else values[0].rewritten(source)
-    )
+    return Json(source) if all(isinstance(v, Json) and not v.is_string for v in values) else values[0].rewritten(source)
 
 
 def _compile(line: str) -> tuple[str, Action]:
@@ -113,11 +110,7 @@ def _checked(given: dict[str, Any], entry: Filter, *, any_option: bool) -> dict[
 
 
 def _converted(name: str, value: Any, kind: type) -> Any:
-    if (
-        kind is dict
-        and isinstance(value, dict)
-        and all(k and v and isinstance(v, str) for k, v in value.items())
-    ):
+    if kind is dict and isinstance(value, dict) and all(k and v and isinstance(v, str) for k, v in value.items()):
         return value
     if isinstance(value, str):
         if kind is str:

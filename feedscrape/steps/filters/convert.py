@@ -45,9 +45,7 @@ def beautify() -> Action:
 def format_json(indentation: int = 4) -> Action:
     def convert(fragment: Fragment) -> Fragment:
         data = (fragment if isinstance(fragment, Json) else Json.mended(fragment.source)).data
-        return Json(
-            json.dumps(data, ensure_ascii=False, sort_keys=True, indent=min(indentation, _WIDEST_INDENT))
-        )
+        return Json(json.dumps(data, ensure_ascii=False, sort_keys=True, indent=min(indentation, _WIDEST_INDENT)))
 
     return _converting(convert)
 
@@ -105,16 +103,11 @@ def csv2text(message: str, ignore_header: bool = False, has_header: bool | None 
             elif squash(name) in columns:
                 indexes.append(columns[squash(name)])
             else:
-                raise PageError(
-                    f'there is no column "{name}"' + (did_you_mean(name, header) or f" in {header}")
-                )
+                raise PageError(f'there is no column "{name}"' + (did_you_mean(name, header) or f" in {header}"))
         lines = []
         for row in rows:
             cells = (row[index] if index < len(row) else "" for index in indexes)
-            pieces = (
-                text if name is None else text + format(next(cells), spec or "")
-                for text, name, spec, _ in parts
-            )
+            pieces = (text if name is None else text + format(next(cells), spec or "") for text, name, spec, _ in parts)
             lines.append("".join(pieces))
         return [Text("\n".join(lines))]
 

@@ -27,9 +27,7 @@ def _on_parts(separator: str, change: Callable[[list[str]], Iterable[str]]) -> A
 def _matching_lines(pattern: str, *, keep: bool) -> Action:
     regex = Regex(pattern)
     return _on_source(
-        lambda source, run: "\n".join(
-            line for line in source.splitlines() if bool(regex.search(line, run)) == keep
-        )
+        lambda source, run: "\n".join(line for line in source.splitlines() if bool(regex.search(line, run)) == keep)
     )
 
 

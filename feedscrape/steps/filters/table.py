@@ -31,9 +31,7 @@ FILTERS = {
     "element-by-id": Filter("select.by_id", "the element with an ID", {"id": str}, True, True),
     "element-by-style": Filter("select.by_style", "elements with a style", {"style": str}, True, True),
     "element-by-tag": Filter("select.by_tag", "elements with a tag name", {"tag": str}, True, True),
-    "format-json": Filter(
-        "convert.format_json", "indent JSON and sort its keys", {"indentation": int}, each=True
-    ),
+    "format-json": Filter("convert.format_json", "indent JSON and sort its keys", {"indentation": int}, each=True),
     "grep": Filter("lines.grep", "keep the lines that match", {"re": str}, True),
     "grepi": Filter("lines.grepi", "drop the lines that match", {"re": str}, True),
     "hexdump": Filter("binary.hexdump", "bytes in hexadecimal", reads_bytes=True),
