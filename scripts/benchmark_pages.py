@@ -45,11 +45,13 @@ def posts(count):
 def html(count, date=lambda day: f'<time datetime="{day.isoformat()}">{day:%Y-%m-%d}</time>'):
     cards = "".join(
         f'<article class="post"><h2><a href="{post.path}">{post.title}</a></h2>{date(post.date)}\n'
-        f'<div class="summary"><p>{post.text} <b>and more</b>.</p><img src="/pictures/{n}.jpg" alt=""></div></article>\n'
+        f'<div class="summary"><p>{post.text} <b>and more</b>.</p>'
+        f'<img src="/pictures/{n}.jpg" alt=""></div></article>\n'
         for n, post in enumerate(posts(count))
     )
     menu = "".join(f'<li><a href="/{word}">{word}</a></li>' for word in WORDS.split()[:10])
-    return f'<!doctype html><html lang="en"><head><title>Town</title></head><body><nav><ul>{menu}</ul></nav><main>{cards}</main></body></html>'
+    head = '<!doctype html><html lang="en"><head><title>Town</title></head>'
+    return f"{head}<body><nav><ul>{menu}</ul></nav><main>{cards}</main></body></html>"
 
 
 def german(count):

@@ -16,6 +16,7 @@ from support import listing
 RSSGUARD_SETTINGS = """[main]
 update_on_start=false
 first_run=false
+first_run_{version}=false
 [adblock]
 enabled=false
 [proxy]
@@ -40,12 +41,12 @@ def insert(file, table, **values):
     sql(file, f"REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks})", *map(values.get, columns))
 
 
-def run_rssguard(user, until):
+def run_rssguard(user, until, version=""):
     """Runs it without a screen until its log says `until`, and gives the log."""
     log, home = user.folder / "rssguard.log", str(user.folder)
     environment = {"HOME": home, "XDG_RUNTIME_DIR": home, "QT_QPA_PLATFORM": "offscreen", "LC_ALL": "C.UTF-8"}
     environment |= {"QTWEBENGINE_DISABLE_SANDBOX": "1", "DBUS_SESSION_BUS_ADDRESS": "disabled:"}
-    user.write("guard/config/config.ini", RSSGUARD_SETTINGS + user.rssguard_extra)
+    user.write("guard/config/config.ini", RSSGUARD_SETTINGS.format(version=version))
     with open(log, "wb") as output:
         command = ["rssguard", "--data", user.folder / "guard"]
         with subprocess.Popen(
@@ -55,16 +56,15 @@ def run_rssguard(user, until):
             while until not in log.read_text(errors="replace") and guard.poll() is None and time.monotonic() < give_up:
                 time.sleep(0.1)
             os.killpg(guard.pid, signal.SIGKILL)
-    assert until in (text := log.read_text(errors="replace")), text[-2000:]
+    text = log.read_text(errors="replace")
+    assert until in text, text[-2000:]
     return text
 
 
 @pytest.mark.skipif(not shutil.which("rssguard"), reason="RSS Guard is not installed")
 @pytest.mark.parametrize("as_script", [True, False], ids=["script source", "post-processing"])
 def test_rssguard_stores_each_item_once(user, as_script):
-    user.rssguard_extra = ""
     version = re.search(r"Starting RSS Guard ([\d.]+\d)", run_rssguard(user, "database backend should be ready"))[1]
-    user.rssguard_extra = f"[main]\nfirst_run_{version}=false\n"
     user.serve(
         "<meta charset=utf-8><li><a href=/a>Café</a> <i>2 hours ago</i><li><a href=/b>B</a> 1 May 1950<li>No link"
     )
@@ -89,10 +89,10 @@ def test_rssguard_stores_each_item_once(user, as_script):
     }
     insert(database, "Feeds", **feed, source=script if as_script else url, custom_data=json.dumps(options))
 
-    run_rssguard(user, "Finished feed updates")
+    run_rssguard(user, "Finished feed updates", version)
     sql(database, "UPDATE Messages SET is_read = 1")
     user.serve(listing("New") + user.site.pages["/news/"].replace("2 hours", "3 hours"))
-    run_rssguard(user, "Finished feed updates")
+    run_rssguard(user, "Finished feed updates", version)
     assert sorted(sql(database, "SELECT title, is_read FROM Messages")) == [
         ("B", 1),
         ("Café", 1),

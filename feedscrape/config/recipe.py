@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from feedscrape.config.consistency import check_consistency
 from feedscrape.config.download import DownloadKeys, needs_trust, secrets_in
 from feedscrape.config.ini import Entry
 from feedscrape.config.keys import FROM_LINK, KEEP_LIST, require
 from feedscrape.config.names import Names
 from feedscrape.config.parameters import Parameters
-from feedscrape.config.places import FOLLOW, ITEM, ITEM_END, LINK, PLACES, STEPS, TITLE, group
+from feedscrape.config.places import FOLLOW, ITEM, PLACES, SNIP, STEPS, TITLE, group
 from feedscrape.config.rules import compile_rule
 from feedscrape.config.settings import Settings, switch
 from feedscrape.errors import ConfigError, blame
@@ -59,7 +60,9 @@ class Recipe:
         self.keep = self._conditions("Keep items", self.settings.keep)
         self.drop = self._conditions("Drop items", self.settings.drop)
         self.groups = [group(level) for level in range(1, 10) if group(level).id in self.rules]
-        self._check_whole()
+        if self.commands and not trust:
+            raise needs_trust("runs a command through shellpipe", self.commands[0])
+        check_consistency(self)
 
     @property
     def name(self) -> str:
@@ -70,8 +73,11 @@ class Recipe:
         return any(self.places[place_id].scope == "item" and place_id != FOLLOW for place_id in self.rules)
 
     @property
-    def runs_commands(self) -> bool:
-        return any("shellpipe" in names for names in self._filter_names().values())
+    def commands(self) -> list[str]:
+        """The keys whose filters run a command."""
+        actions: dict[str, object] = {s.key: s.action for rule in self.rules.values() for s in rule.steps.values()}
+        actions |= {"Page filter": self.settings.page_filter, "Diff filter": self.settings.diff_filter}
+        return [key for key, action in actions.items() if "shellpipe" in getattr(action, "names", ())]
 
     def extended(self, keys: Mapping[str, str]) -> Recipe:
         """With more keys, such as the rules that detection found. An empty value takes a key away."""
@@ -83,6 +89,10 @@ class Recipe:
         """Changes with the keys that start in one of these ways, or with any key if none is given."""
         keys = sorted(key for key in self.entries if key.startswith(starts or ""))
         return digest(*(f"{key}={self.entries[key].value}" for key in keys))
+
+    def row_fingerprint(self, *more: str) -> str:
+        """Changes with the keys that choose the page's rows."""
+        return self.fingerprint("Page filter", SNIP, "Group", *(f"{ITEM} {step}" for step in STEPS), *more)
 
     def _sort_entries(self) -> dict[str, dict[str, str]]:
         steps: dict[str, dict[str, str]] = {}
@@ -108,39 +118,3 @@ class Recipe:
                     raise ConfigError(f'write each line as "field: regex", such as "title: {line}"')
                 conditions.append(Condition(self.names.value(name, PLACES[TITLE]), Regex(pattern)))
         return conditions
-
-    def _filter_names(self) -> dict[str, list[str]]:
-        chains = {step.key: step.action for rule in self.rules.values() for step in rule.steps.values()}
-        chains |= {"Page filter": self.settings.page_filter, "Diff filter": self.settings.diff_filter}  # type: ignore[dict-item]
-        return {key: getattr(chain, "names", []) for key, chain in chains.items()}
-
-    def _check_whole(self) -> None:
-        """Faults that lie between keys."""
-        for key, names in self._filter_names().items():
-            if "shellpipe" in names and not self._trust:
-                raise needs_trust("runs a command through shellpipe", key)
-        for place_id, place in self.places.items():
-            if place.is_custom and place_id not in self.rules:
-                raise ConfigError(f'it has no rule; add one such as "{place.label} selector"', key=place.label)
-            needed = group(place.level - (place.kind == "nodes"))
-            if place.level and needed.level and needed.id not in self.rules:
-                raise ConfigError(f'it needs a rule such as "{needed.label} selector"', key=place.label)
-        for place_id in {LINK, FOLLOW} & self.late:
-            if place_id == FOLLOW or FOLLOW not in self.rules:
-                raise ConfigError("it cannot use a value from the page that it leads to", key=f"{place_id} template")
-        if (ITEM_END in self.rules or self.settings.spans_siblings) and ITEM not in self.rules:
-            raise ConfigError('it needs an "Item selector" or "Item xpath"', key="Item spans siblings")
-        if self.settings.watch and (self.keep or self.drop):
-            raise ConfigError(
-                'it has no items to choose from; use "Diff filter" with grep or grepi', key="Watch changes"
-            )
-        if self.settings.diff_filter and not self.settings.watch:
-            raise ConfigError('it needs "Watch changes = 1"', key="Diff filter")
-
-    def warnings(self) -> list[str]:
-        return [
-            f'{step.key}: a path that starts with // searches the whole page; you may mean ".{step.query}"'
-            for place_id, rule in self.rules.items()
-            if (step := rule.steps.get("xpath")) and step.query.startswith("//")
-            if self.places[place_id].scope != "page" and place_id not in self.linked and ITEM in self.rules
-        ]

@@ -128,6 +128,8 @@ def chain(value: str) -> Chain:
     return Chain(lines(value))
 
 
+_NO_LINES: tuple[str, ...] = ()
+_NO_SELECTORS: tuple[Selector, ...] = ()
 SETTINGS: dict[str, Setting[Any]] = {}
 
 
@@ -146,16 +148,16 @@ class Setting(Generic[T]):
 
 
 class Settings:
-    urls = Setting("Download URL", lines, ())
+    urls = Setting("Download URL", lines, _NO_LINES)
     user = Setting("Download user name", str, "")
     password = Setting("Download password", str, "")
-    headers = Setting("Download headers", lines, ())
+    headers = Setting("Download headers", lines, _NO_LINES)
     method = Setting("Download method", method, "")
     body = Setting("Download body", str, "")
     cookies_file = Setting("Download cookies file", str, "")
     proxy = Setting("Download proxy", str, "")
     browser = Setting("Download with browser", switch, False)
-    wait_for = Setting("Wait for selector", selectors, ())
+    wait_for = Setting("Wait for selector", selectors, _NO_SELECTORS)
     command = Setting("Download command", str, "")
     timeout = Setting("Script timeout", above_zero(amount), 25.0)
     connections = Setting("Connections per host", above_zero(count), 6)
@@ -164,20 +166,20 @@ class Settings:
     page_filter: Setting[Chain | None] = Setting("Page filter", chain, None)
     spans_siblings = Setting("Item spans siblings", switch, False)
     guess = Setting("Guess fields", switch, True)
-    ignored_parameters = Setting("Ignore link parameters", words, ())
+    ignored_parameters = Setting("Ignore link parameters", words, _NO_LINES)
     link_cache_hours = Setting("Link cache hours", amount, 24.0)
     max_pages = Setting("Max. pages", count, 0)
-    keep = Setting("Keep items", lines, ())
-    drop = Setting("Drop items", lines, ())
+    keep = Setting("Keep items", lines, _NO_LINES)
+    drop = Setting("Drop items", lines, _NO_LINES)
     sort = Setting("Sort", choice("page", "reverse", "date"), "page")
     max_items = Setting("Max. items", count, 0)
     allow_empty = Setting("Allow empty", switch, False)
-    remove = Setting("Remove selector", selectors, ())
+    remove = Setting("Remove selector", selectors, _NO_SELECTORS)
     translate_links = Setting("Translate relative links", switch, True)
-    date_formats = Setting("Date format", date_formats, ())
+    date_formats = Setting("Date format", date_formats, _NO_LINES)
     date_order = Setting("Date order", choice("DMY", "MDY", "YMD"), "")
     language = Setting("Language", language, "")
-    zone = Setting("Time zone", zone, UTC)
+    zone: Setting[tzinfo] = Setting("Time zone", zone, UTC)
     tense = Setting("Dates are", choice("past", "future"), "")
     calendar_days = Setting("Calendar days ahead", above_zero(count), 365)
     watch = Setting("Watch changes", switch, False)

@@ -90,7 +90,7 @@ class DateReader:
 
     def resolve_end(self, date: Written, start: datetime | Date | None, now: datetime) -> datetime | None:
         """An end that gives only a time, or no year, takes the rest from its start."""
-        if not start or not date.floats or (date.precision and date.ago is not None):
+        if not start or not (date.lacks_year or date.is_only_a_time):
             return self.resolve(date, now)
         if date.lacks_year:
             ends = (self.resolve(with_year(date, start.year + more), now) for more in (0, 1))
@@ -118,8 +118,7 @@ class DateReader:
         if not date.clock:
             return moment
         moment = self._at(moment.year, moment.month, moment.day, date)
-        is_bare_time = not date.precision
-        return moment - timedelta(days=1) if is_bare_time and moment > now and not self.future else moment
+        return moment - timedelta(days=1) if date.is_only_a_time and moment > now and not self.future else moment
 
 
 def is_whole_day(date: Written) -> bool:

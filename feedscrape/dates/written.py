@@ -32,6 +32,10 @@ class Written(NamedTuple):
         return any(year is None for year, _, _ in self.days.values())
 
     @property
+    def is_only_a_time(self) -> bool:
+        return self.ago == 0 and not self.precision
+
+    @property
     def floats(self) -> bool:
         """Whether its meaning depends on when it is read."""
         return self.exact is None and (self.ago is not None or self.lacks_year)

@@ -80,7 +80,7 @@ def page_hint(reader: Reader) -> str:
         return 'the page asks for a login; give your browser\'s cookies with "Download cookies file"'
     is_shell = (len(text) < 200 and not body.css_first("a[href]")) or (len(text) < 1000 and body.css_first(_EMPTY_ROOT))
     if is_shell and "<script" in source and not reader.recipe.download.browser:
-        return 'the page seems to be built by JavaScript: set "Download with browser = 1", or scrape the JSON that it loads'
+        return 'the page seems to be built by JavaScript: set "Download with browser = 1", or scrape its JSON'
     return ""
 
 

@@ -44,6 +44,7 @@ WEIGHTS = {
     "titled": 1.5,
     "crowded": -1.0,
     "bare": -1.0,
+    "paired": -3.0,
     "even": 1.0,
 }
 
@@ -139,9 +140,10 @@ def evidence(members: Sequence[Spot], content: int, site: str) -> dict[str, floa
         "uniform": commonest(spot.shape for spot in sample),
         "kindred": commonest(lasting_classes(spot.classes)[:1] for spot in sample),
         "steady": commonest(spot.link.path if spot.link else 0 for spot in sample),
-        "titled": share(lambda spot: spot.link and spot.link.weight > 2),
+        "titled": share(lambda spot: spot.link and spot.link.weight > 2.25),
         "crowded": log(1 + sum(max(spot.titles - 2, 0) for spot in sample) / len(sample)),
         "bare": share(lambda spot: spot.text == spot.linked_text and spot.text < 25 and not spot.images),
+        "paired": _alternates(members[:_SAMPLE]),
         "versioned": share(lambda spot: spot.text < 60 and re.search(r"\d\.\d", spot.node.text())),
         "even": sizes[len(sizes) // 4] / (sizes[-1 - len(sizes) // 4] or 1),
     }
@@ -153,13 +155,15 @@ def lead_stories(members: Sequence[Spot], spots: Sequence[Spot]) -> list[Spot]:
     shapes, is_dated = set(map(_shape, hrefs)), all(spot.dates for spot in members)
     leads: list[Spot] = []
     around = [first]
-    while len(around) < 4 and (parent := around[-1].parent) and parent.tag != "body":
+    while len(around) < 5 and (parent := around[-1].parent):
         around.append(parent)
     for spot in spots[: spots.index(first)]:
         link = spot.link
-        if spot.parent in around and spot not in around and not spot.chrome and link and spot.headings == 1:
+        is_set_apart = spot.tag == "aside" and spot.node.css_first("article")
+        if spot.parent in around and spot not in around and link and (is_set_apart or not spot.chrome):
             is_alike = _shape(link.href) in shapes and link.href not in hrefs and _ITEM_ADDRESS.search(link.href)
-            if is_alike and (link.in_heading or link.headings) and (spot.dates if is_dated else spot.images):
+            is_story = (link.in_heading or link.headings) and (spot.headings == 1 or is_set_apart)
+            if is_alike and is_story and (spot.dates if is_dated else spot.images):
                 leads.append(spot)
     return leads if len(leads) <= 2 else []
 
@@ -173,6 +177,12 @@ def _title_length(spot: Spot) -> int:
 def _links_from_prose(spot: Spot) -> bool:
     link = spot.link
     return bool(link and link.parent and link.parent.own_text > 60 and not link.has_dated_neighbour)
+
+
+def _alternates(members: Sequence[Spot]) -> bool:
+    """Whether every second member only holds the details of the one before it."""
+    pairs = list(zip(members[::2], members[1::2], strict=False))
+    return len(pairs) > 2 and all(_title_length(first) > 1.5 * _title_length(second) for first, second in pairs)
 
 
 def _holds_several(spot: Spot) -> bool:

@@ -51,7 +51,7 @@ def name_cost(name: str) -> float:
 
 def simple_selectors(node: Node, *, with_id: bool = False) -> list[tuple[float, str]]:
     """The ways to name one element, each with its cost."""
-    tag = node.tag if re.fullmatch(r"[a-z][a-z\d-]*", node.tag or "") else "*"
+    tag = node.tag if node.tag and re.fullmatch(r"[a-z][a-z\d-]*", node.tag) else "*"
     classes = attribute(node, "class")
     found = [(name_cost(name), f"{tag}.{name}") for name in lasting_classes(classes)[:4]]
     found.append((0.5 if tag in ("article", "main", "time") or re.fullmatch("h[1-6]", tag) else 2, tag))

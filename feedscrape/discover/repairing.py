@@ -121,7 +121,8 @@ class Mender:
         holder = row.group if row is not None and place.level else row
         if holder is None or not isinstance(holder.fragment, HTML):
             return []
-        scope, selectors = holder.fragment.node, []
+        scope = holder.fragment.node
+        selectors: list[str] = []
         for node in sorted(scope.css("*")[:_ELEMENTS_TRIED], key=lambda node: len(node.html or "")):
             named = (name for name, value in node.attributes.items() if value and value in item[place.id])
             suffixes = ["", *(f"::attr({name})" for name in named if name != "href")]

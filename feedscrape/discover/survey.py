@@ -16,10 +16,12 @@ _SKIPPED = UNSEEN | {"select", "button", "iframe"}
 _CHROME = re.compile(
     r"""(?ix) (?<![a-z]) (?<!has.)(?<!with.)(?<!no.)
     (?: nav\w* | \w*menu\w* | footer | side-?bar\w* | aside | breadcrumbs? | pagina\w+ | pager | dropdown | social
-      | share | toc | tag-?cloud | related | cookie\w* | modal | offcanvas | drawer | blogroll | sponsors? ) (?![a-z])"""
+      | share | toc | tag-?cloud | related | cookie\w* | modal | offcanvas | drawer | blogroll | sponsors?
+    ) (?![a-z])"""
 )
 _DATE_LIKE = re.compile(
-    r"""(?ix) \d{4} \s?[-/.年년]\s? \d\d? \s?[-/.月월] | \b\d\d? [-/.] \w{1,3} [-/.] \d\d | \d\s?[月월]\s?\d | ^\W*\d\d[-/]\d\d\W*$
+    r"""(?ix) \d{4} \s?[-/.年년]\s? \d\d? \s?[-/.月월] | \b\d\d? [-/.] \w{1,3} [-/.] \d\d
+    | \d\s?[月월]\s?\d | ^\W*\d\d[-/]\d\d\W*$
     | \b\d\d? (?:\.|st|nd|rd|th|er)? \s (?:de\s)? [^\W\d]{3,12} \.?,? \s (?:de\s)? (?:19|20)\d\d\b
     | [^\W\d]{2}\.? \s \d\d? (?:st|nd|rd|th)? ,? \s (?:19|20)\d\d\b | \d\s\w+\sago\b
     | \b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,?\s\d\d?\b

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 from urllib.parse import parse_qs, urlsplit
 
 from feedscrape.config.places import ID
@@ -23,17 +22,14 @@ def weak_spots(reader: Reader, feed: Feed) -> Iterator[str]:
             if kind in ("selector", "xpath") and len(re.findall(r":nth-|\[\d+\]", step.query)) > 1:
                 yield f"{step.key}: it goes by position, which a small change of layout will break"
     items, total = feed.items, len(feed.items)
+    by_default = ID not in reader.recipe.rules
     if linkless := sum(not item.link for item in items):
-        yield (
-            f"{linkless} of {total} items have no link, so their text identifies them"
-            if ID not in reader.recipe.rules
-            else f"{linkless} of {total} items have no link"
-        )
+        yield f"{linkless} of {total} items have no link" + ", so their text identifies them" * by_default
     links = Counter(canonical(item.link) for item in items if item.link)
-    if (shared := sum(count for count in links.values() if count > 1)) and ID not in reader.recipe.rules:
-        yield f'{shared} of {total} items share a link, so an edited title makes a new item; an "Item ID" rule avoids that'
+    if (shared := sum(count for count in links.values() if count > 1)) and by_default:
+        yield f'{shared} of {total} items share a link, so a new title makes a new item; see "Item ID"'
     if undated := sum(not item.start for item in items):
-        yield f'{undated} of {total} items have no date on the page, and get the time first seen; see "Item date selector"'
+        yield f'{undated} of {total} items are dated by when first seen; see "Item date selector"'
     if total > 2 and len({item.title for item in items}) == 1:
         yield f'every item has the title "{shorten(items[0].title)}"'
     if reader.sheet.offered_feeds:
@@ -52,7 +48,8 @@ def unstable_ids(first: Sequence[Item], second: Sequence[Item], *, configured: b
     if configured:
         return f'{start} "Item ID" gave {_contrast(old.id, new.id)}; build it from a value that stays'
     if canonical(old.link) == canonical(new.link):
-        return f'{start} the text changed, {_contrast(old.title + old.description, new.title + new.description)}; add an "Item ID" rule'
+        change = _contrast(old.title + old.description, new.title + new.description)
+        return f'{start} the text changed {change}; add an "Item ID" rule'
     before, after = urlsplit(old.link), urlsplit(new.link)
     queries = parse_qs(before.query), parse_qs(after.query)
     names = sorted(name for name in {*queries[0], *queries[1]} if queries[0].get(name) != queries[1].get(name))
@@ -63,5 +60,5 @@ def unstable_ids(first: Sequence[Item], second: Sequence[Item], *, configured: b
 
 
 def _contrast(old: str, new: str) -> str:
-    start = max(len(commonprefix([old, new])) - 20, 0)
+    start = max(next((n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), 0) - 20, 0)
     return f'from "{shorten(old[start:], 50)}" to "{shorten(new[start:], 50)}"'

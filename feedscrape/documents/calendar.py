@@ -22,7 +22,7 @@ def read_calendar(source: str) -> Component:
 
 def event_time(event: Component, name: str) -> date | None:
     try:
-        value = event[name].dt
-    except (KeyError, AttributeError, ValueError):
+        value = getattr(event.get(name), "dt", None)
+    except ValueError:  # a broken value is reported only when it is read
         return None
     return value if isinstance(value, date) else None

@@ -112,8 +112,8 @@ def literals(script: str) -> Iterator[Json]:
     import chompjs
 
     for quoted in re.findall(_PARSED_STRING, script):
-        for (inner,) in chompjs.parse_js_objects(f"[{quoted}]"):
-            yield from literals(inner)
+        strings: Iterable[Any] = chompjs.parse_js_objects(f"[{quoted}]")  # lets chompjs undo the escapes
+        yield from (literal for (inner,) in strings for literal in literals(inner))
     try:
         yield from map(Json.of, chompjs.parse_js_objects(script, omitempty=True, loader_kwargs={"strict": False}))
     except (RecursionError, ValueError):

@@ -13,7 +13,8 @@ from contextlib import suppress
 import httpx
 
 from feedscrape.errors import ConfigError, FeedscrapeError, PageError, missing_extra
-from feedscrape.fetch.session import Ask, Session
+from feedscrape.fetch.credentials import Ask
+from feedscrape.fetch.session import Session
 from feedscrape.model import Download, Page
 from feedscrape.run import Run
 from feedscrape.text import shorten

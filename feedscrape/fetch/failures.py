@@ -13,6 +13,7 @@ from feedscrape.fetch.walls import bot_wall
 
 _LONGEST_PAUSE_SECONDS = 86_400
 _ADVICE = {
+    206: "the page was cut off; try again later",
     401: 'check "Download user name" and "Download password"',
     403: 'the site refuses this client; try a browser\'s User-Agent in "Download headers", or a cookies file',
     404: "check the address",
@@ -23,12 +24,19 @@ _ADVICE = {
 }
 
 
+def is_whole(response: httpx.Response, *, conditional: bool) -> bool:
+    """Whether this answer gives the page, or vouches for the stored copy."""
+    if response.status_code in (206, 304):
+        return conditional if response.status_code == 304 else "range" in response.request.headers
+    return response.is_success and "x-amzn-waf-action" not in response.headers
+
+
 def of_status(response: httpx.Response, body: bytes) -> NetworkError:
     status = response.status_code
     summary = f"{response.url} answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
     if wall := bot_wall(" ".join(response.headers) + body.decode(errors="replace")):
         return NetworkError(f"{summary}: {wall}", passing=status == 429)
-    passing = status in (408, 425, 429) or (status >= 500 and status != 501)
+    passing = status in (206, 408, 425, 429) or (status >= 500 and status != 501)
     advice = _ADVICE.get(status) or ("the site is in trouble; try again later" if passing else "check the request")
     return NetworkError(f"{summary}; {advice}", passing=passing)
 

@@ -27,7 +27,7 @@ _system_proxies = cache(urllib.request.getproxies)
 class Wire:
     def __init__(self, download: Download, run: Run, network: Network, guard: Guard) -> None:
         self._download, self._run, self._network, self._guard = download, run, network, guard
-        self._own_slots = Network()
+        self._own_slots: dict[str, threading.Semaphore] = {}
 
     def proxy_for(self, url: httpx.URL) -> str:
         if self._download.proxy:
@@ -40,9 +40,9 @@ class Wire:
     @contextmanager
     def turn(self, url: httpx.URL) -> Iterator[None]:
         """Wait until both this config and the whole process are below their limit for the host."""
-        with self._slot(self._own_slots, url, self._download.connections):
-            with self._slot(self._network, url, max(self._download.connections, Download().connections)):
-                yield
+        own, shared = self._download.connections, max(self._download.connections, Download().connections)
+        with self._slot(self._own_slots, url, own), self._slot(self._network.slots, url, shared):
+            yield
 
     @contextmanager
     def send(self, request: httpx.Request) -> Iterator[httpx.Response]:
@@ -84,8 +84,8 @@ class Wire:
         return gunzip(bytes(data)) if "gzip" in encoding or encoding == "deflate" else bytes(data)
 
     @contextmanager
-    def _slot(self, network: Network, url: httpx.URL, limit: int) -> Iterator[None]:
-        slot = network.slots.setdefault(url.netloc.decode(), threading.Semaphore(limit))
+    def _slot(self, slots: dict[str, threading.Semaphore], url: httpx.URL, limit: int) -> Iterator[None]:
+        slot = slots.setdefault(url.netloc.decode(), threading.Semaphore(limit))
         if not slot.acquire(timeout=self._run.remaining):
             raise NetworkError(f"there was no time left to ask for {url}", passing=True)
         try:

@@ -26,7 +26,8 @@ def render(feed: Feed, warn: Warn) -> bytes:
     calendar.add("x-wr-calname", feed.title)
     for item, start in dated:
         calendar.add_component(_event(item, start))
-    return calendar.to_ical()
+    document: bytes = calendar.to_ical()
+    return document
 
 
 def _event(item: Item, start: date) -> Event:
@@ -52,6 +53,7 @@ def _end(start: date, end: date | None) -> date | None:
     """Of the same kind as the start, and after it. A whole day ends as the next begins."""
     if not isinstance(start, datetime):
         return date.fromordinal(max(start.toordinal(), (end or start).toordinal()) + 1)
-    if end and not isinstance(end, datetime):
-        end = datetime.combine(end + timedelta(days=1), time(), start.tzinfo)
-    return end.astimezone(UTC) if end and end > start else None
+    if not end:
+        return None
+    moment = end if isinstance(end, datetime) else datetime.combine(end + timedelta(days=1), time(), start.tzinfo)
+    return moment.astimezone(UTC) if moment > start else None

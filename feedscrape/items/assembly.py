@@ -7,7 +7,7 @@ from datetime import datetime
 from feedscrape.config import places
 from feedscrape.config.places import Place
 from feedscrape.config.recipe import Recipe
-from feedscrape.documents.html import Markup
+from feedscrape.documents.html import HTML, Markup
 from feedscrape.items.dating import as_stated
 from feedscrape.items.reader import Reader
 from feedscrape.items.rows import GroupRow, Row
@@ -15,33 +15,29 @@ from feedscrape.model import Enclosure, Feed, Fields, Group, Item
 from feedscrape.text import shorten, urn
 from feedscrape.urls import hide_secrets, host, origin
 
+_GUESSED_IN_HTML = (places.TITLE, places.LINK, places.DESCRIPTION, places.DATE, places.IMAGE)
+
 
 def assemble(reader: Reader, rows: Sequence[Row], groups: Sequence[GroupRow], since: datetime) -> Feed:
     """`since` dates a feed that has no dated item."""
     recipe = reader.recipe
-    custom = [place for place in recipe.places.values() if place.is_custom]
-    own = [place for place in custom if not place.level]
-    return describe(reader, tuple(_item(row, own) for row in rows), since)._replace(
-        groups=tuple(
-            Group(
-                row.path,
-                row[key] if (key := places.group_key(len(row.path)).id) in recipe.rules else "",
-                _fields(row, [place for place in custom if place.level == len(row.path)], recipe),
-            )
-            for row in groups
-        ),
-        ruled=tuple(
-            place.name
-            for place in places.PLACES.values()
-            if place.name and (place.id in recipe.rules or place.id in recipe.linked)
-        ),
+    ruled = [place for place in recipe.places.values() if place.id in recipe.rules or place.id in recipe.linked]
+    custom = [place for place in ruled if place.is_custom and not place.level]
+    has_details = any(place.level or (place.scope == "item" and place.id not in _GUESSED_IN_HTML) for place in ruled)
+    items = (
+        _detailed(_item(row), row, custom) if has_details or not isinstance(row.fragment, HTML) else _item(row)
+        for row in rows
+    )
+    return describe(reader, tuple(items), since)._replace(
+        groups=tuple(_group(row, recipe) for row in groups),
+        ruled=tuple(place.name for place in ruled if place.name and not place.is_custom),
     )
 
 
 def describe(reader: Reader, items: tuple[Item, ...], since: datetime) -> Feed:
     page, recipe, address = reader.page, reader.recipe, reader.sheet.address
     home = page[places.FEED_HOME] or address
-    if hide_secrets(home, recipe.secrets) != home:
+    if hide_secrets(home, recipe.parameters.secrets) != home:
         home = origin(home) + "/"
     stated = recipe.settings.language if places.FEED_LANGUAGE not in recipe.rules else ""
     language = re.match(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*\b", stated or page[places.FEED_LANGUAGE])
@@ -59,19 +55,13 @@ def describe(reader: Reader, items: tuple[Item, ...], since: datetime) -> Feed:
     )
 
 
-def _item(row: Row, custom: Sequence[Place]) -> Item:
+def _item(row: Row) -> Item:
+    title = row[places.TITLE] or _any_title(row)
+    return Item(row.id, title, row[places.LINK], row[places.DESCRIPTION], row.date, row.start, image=row[places.IMAGE])
+
+
+def _detailed(item: Item, row: Row, custom: Sequence[Place]) -> Item:
     reader = row.reader
-    item = Item(
-        row.id,
-        row[places.TITLE] or _any_title(row),
-        row[places.LINK],
-        row[places.DESCRIPTION],
-        row.date,
-        row.start,
-        image=row[places.IMAGE],
-    )
-    if not reader.has_details(row):
-        return item
     end = reader.dates.read(row[places.END_DATE])
     return item._replace(
         end=as_stated(reader.dates.resolve_end(end, row.start, reader.run.now), end) if end else None,
@@ -83,6 +73,12 @@ def _item(row: Row, custom: Sequence[Place]) -> Item:
         key=row[places.KEY],
         group=row.group.path if row.group is not None else (),
     )
+
+
+def _group(row: GroupRow, recipe: Recipe) -> Group:
+    level, key = len(row.path), places.group_key(len(row.path)).id
+    custom = [place for place in recipe.places.values() if place.is_custom and place.level == level]
+    return Group(row.path, row[key] if key in recipe.rules else "", _fields(row, custom, recipe))
 
 
 def _enclosure(url: str, media_type: str, length: str) -> Enclosure:

@@ -23,8 +23,8 @@ def date_by_page(row: Row, sighting: Sighting, rule: str, now: datetime) -> Sigh
     written = dates.read(text)
     if text != sighting.date_text or rule != sighting.date_rule:
         holds = text == sighting.date_text or _still_holds(row, sighting, written, rule == sighting.date_rule, now)
-        kept = (sighting.date_text, sighting.date_seen) if holds else (text if written else "", int(now.timestamp()))
-        sighting = Sighting(*sighting[:6], kept[0], kept[1] if kept[0] else 0, rule)
+        kept, seconds = (sighting.date_text, sighting.date_seen) if holds else (text, int(now.timestamp()))
+        sighting = sighting.dated(kept, seconds if kept else 0, rule)
         written = dates.read(sighting.date_text)
     seen = _moment(sighting.date_seen) if written and written.floats else now
     moment = dates.resolve(written, seen) if written else None

@@ -78,7 +78,7 @@ class Extraction:
         is_filtered = "filter" in rule.steps or "jq" in rule.steps
         matches = [each for each in found if each.source] if is_filtered else list(found)
         if place != SNIP and len(matches) == 1 and isinstance(matches[0], Json):  # `.posts` means `.posts[]`
-            matches = matches[0].members()
+            matches = [*matches[0].members()]
         if not matches:
             self.dry = rule, scope
         return matches
@@ -97,7 +97,7 @@ class Extraction:
         for node in nodes:
             span, following = [node], node.next
             while following is not None and following.mem_id not in stops:
-                outranks = node.tag in HEADINGS and following.tag in HEADINGS and following.tag < node.tag  # type: ignore[operator]
+                outranks = node.tag in HEADINGS and following.tag in HEADINGS and following.tag < node.tag
                 if outranks or (following.is_element_node and self._is_end(Element(following))):
                     break
                 span.append(following)

@@ -24,17 +24,15 @@ from feedscrape.config.recipe import Recipe
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import HTML, Element, Markup
-from feedscrape.documents.json import Json, markup_of
+from feedscrape.documents.json import Json
 from feedscrape.errors import PageError, did_you_mean
-from feedscrape.items import values
-from feedscrape.items.content import Sanitiser
+from feedscrape.items.converting import Converter
 from feedscrape.items.pictures import first_picture
 from feedscrape.items.rows import PageRow, Row
-from feedscrape.items.sheet import Sheet, no_address
+from feedscrape.items.sheet import Sheet
 from feedscrape.run import Run
 from feedscrape.steps.rule import Rule
 from feedscrape.text import fold, squash
-from feedscrape.urls import is_absolute
 
 if TYPE_CHECKING:
     from feedscrape.items.guess.fields import Guesser
@@ -48,22 +46,15 @@ class Reader:
     def __init__(self, sheet: Sheet, recipe: Recipe, run: Run, source: str, dates: DateReader | None = None) -> None:
         self.sheet, self.recipe, self.run, self.source = sheet, recipe, run, source
         self.page = PageRow(self, sheet.root)
-        self._convert = {
-            "text": self._text,
-            "html": self._description,
-            "link": self._link,
-            "image": self._image,
-            "date": self._date,
-            "enclosure": self._enclosure,
-        }
-        if dates:
-            self.dates = dates
+        self.dates = dates or self._date_reader()
+        self._converter = Converter(sheet.base, self.dates, recipe.settings)
+        self.value = self._converter.value
 
-    @cached_property
-    def dates(self) -> DateReader:
-        settings = self.recipe.settings
-        stated = (fold(each.text) for each in self.sheet.says(FEED_LANGUAGE))
-        language = settings.language or next(filter(None, stated), "") or self.page[FEED_LANGUAGE]
+    def _date_reader(self) -> DateReader:
+        settings, rule = self.recipe.settings, self.recipe.rules.get(FEED_LANGUAGE)
+        place = self.recipe.places[FEED_LANGUAGE]
+        stated = self._matches(self.page, place, rule) if rule else self.sheet.says(FEED_LANGUAGE)
+        language = settings.language or next(filter(None, (fold(each.text) for each in stated)), "")
         future = (settings.tense or ("future" if settings.format == "ics" else "past")) == "future"
         return DateReader(language, settings.zone, settings.date_order, settings.date_formats, future=future)
 
@@ -72,11 +63,6 @@ class Reader:
         from feedscrape.items.guess.fields import Guesser
 
         return Guesser(self.dates)
-
-    @cached_property
-    def _sanitiser(self) -> Sanitiser:
-        settings = self.recipe.settings
-        return Sanitiser(self.sheet.base, settings.remove, translate=settings.translate_links)
 
     def with_keys(self, keys: Mapping[str, str]) -> Reader:
         """For the same page, under more rules."""
@@ -93,17 +79,6 @@ class Reader:
             return (fragment,) if place == DESCRIPTION else ()
         return self.guesser.guess(place, fragment)
 
-    def has_details(self, row: Row) -> bool:
-        """Whether the row can have any value beyond the five that are guessed from HTML."""
-        return self._has_detail_rules or row.own is not None or not isinstance(row.fragment, HTML)
-
-    @cached_property
-    def _has_detail_rules(self) -> bool:
-        ruled = (self.recipe.places[place] for place in (*self.recipe.rules, *self.recipe.linked))
-        return any(
-            p.level or (p.scope == "item" and p.id not in (TITLE, LINK, DESCRIPTION, DATE, IMAGE)) for p in ruled
-        )
-
     def read(self, row: Row, name: str) -> str:
         recipe, place_id = self.recipe, name.removeprefix(MARKUP)
         if not (place := recipe.places.get(place_id)):
@@ -116,22 +91,9 @@ class Reader:
         rule = None if is_linked else recipe.rules.get(place_id)
         found = self._matches(row, place, rule) if rule else row.unruled(place_id)
         if name != place_id:
-            return next(map(self._description, found), "")
+            return next(map(self._converter.html, found), "")
         value = self.value(place, found)
         return self._in_context(value, row) if rule and place.kind == "date" else value
-
-    def value(self, place: Place, fragments: Iterable[Fragment]) -> str:
-        """The first usable match, or all of them on a line each."""
-        convert = self._convert[place.kind]
-        if place.many:
-            found = filter(None, map(convert, _spread(fragments, by_line=not place.is_custom)))
-            return "\n".join(found if place.is_custom else dict.fromkeys(found))
-        for fragment in fragments:
-            if value := convert(fragment):
-                if place.label == LINK and value[:4] != "http" and not is_absolute(value):
-                    return self._without_address(value)
-                return value
-        return ""
 
     def _matches(self, row: Row, place: Place, rule: Rule) -> Iterable[Fragment]:
         found: Iterable[Fragment]
@@ -165,52 +127,6 @@ class Reader:
         if date and not date.exact and date.lacks_year and isinstance(row.fragment, Element):
             return self.guesser.date_guesser.with_context(date_text, row.fragment.node)
         return date_text
-
-    @staticmethod
-    def _text(fragment: Fragment) -> str:
-        return fold(fragment.text)
-
-    def _description(self, fragment: Fragment) -> str:
-        return self._sanitiser.clean(html) if (html := markup_of(fragment)) else ""
-
-    def _link(self, fragment: Fragment) -> str:
-        return self.sheet.base.resolve(values.link_in(fragment))
-
-    def _image(self, fragment: Fragment) -> str:
-        url = self.sheet.base.resolve(values.image_in(fragment))
-        return url if url[:4] == "http" else ""
-
-    def _date(self, fragment: Fragment) -> str:
-        """An exact date is worth more than the "3 hours ago" beside it."""
-        floating = ""
-        for text in values.date_texts(fragment):
-            if date := self.dates.read(text):
-                if not date.floats:
-                    return text
-                floating = floating or text
-        return floating
-
-    def _enclosure(self, fragment: Fragment) -> str:
-        written, media_type, length = values.enclosure_in(fragment)
-        url = self.sheet.base.resolve(written)
-        return f"{url} {media_type or values.media_type(url)} {length}" if is_absolute(url) else ""
-
-    @staticmethod
-    def _without_address(link: str) -> str:
-        if link.startswith("#"):
-            return ""
-        raise no_address()
-
-
-def _spread(fragments: Iterable[Fragment], *, by_line: bool) -> Iterator[Fragment]:
-    """A JSON array is several matches, and so are the lines that a filter gives to a list."""
-    for fragment in fragments:
-        if isinstance(fragment, Json):
-            yield from fragment.members()
-        elif by_line and isinstance(fragment, Text) and "\n" in fragment.source and "<" not in fragment.source:
-            yield from map(fragment.rewritten, fragment.source.split("\n"))
-        else:
-            yield fragment
 
 
 def _column(fragment: Fragment, name: str) -> str:

@@ -13,7 +13,6 @@ from feedscrape.documents.html import Element, Markup
 from feedscrape.documents.json import Json
 from feedscrape.documents.opening import Document, as_fragment, detect_type
 from feedscrape.documents.xml import XmlElement
-from feedscrape.errors import PageError
 from feedscrape.items.head import Head
 from feedscrape.model import Page
 from feedscrape.run import Run
@@ -67,7 +66,7 @@ class Sheet:
         """Fit to publish: it has no login or key in it."""
         stated = self.head.address if self.head else self.source.address if self.source else ""
         url = Base("").resolve(self.document.page.url or stated)
-        return public(url, self._recipe.secrets) if is_web(url) else ""
+        return public(url, self._recipe.parameters.secrets) if is_web(url) else ""
 
     @cached_property
     def canonical_address(self) -> str:
@@ -104,7 +103,3 @@ def _classified(filtered: Fragment, stated_type: str) -> tuple[Fragment, str]:
     if isinstance(filtered, Json) and not filtered.is_string:
         return filtered, "feed" if source_type == "feed" else "json"
     return as_fragment(source, source_type), source_type
-
-
-def no_address() -> PageError:
-    return PageError("the page's links are relative and its address is not known; give it with --url")

@@ -1,7 +1,7 @@
 """`Keep items`, `Drop items`, `Sort = date` and `Max. items`."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime
 
 from feedscrape.config.places import DATE, DESCRIPTION
 from feedscrape.config.recipe import Condition
@@ -46,7 +46,7 @@ def _meets(row: Row, conditions: Sequence[Condition]) -> bool:
 
 
 def _age(row: Row) -> float:
-    moment = row.date if row.start is None or (row.date and row.start.year > 1970) else row.start
-    if moment and not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time(), UTC)
-    return -moment.timestamp() if moment else float("inf")
+    """By the page's own date where that is too early for a feed to show."""
+    if row.start and row.start.year < 1970:
+        return -datetime(row.start.year, row.start.month, row.start.day, tzinfo=UTC).timestamp()
+    return -row.date.timestamp() if row.date else float("inf")

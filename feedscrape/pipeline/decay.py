@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from feedscrape.config.places import ID, ITEM, LINK, SNIP, TITLE
+from feedscrape.config.places import ID, ITEM, LINK, TITLE
 from feedscrape.discover.samples import sample_of
 from feedscrape.errors import PageError
 from feedscrape.items.extraction import Extraction
@@ -15,35 +15,32 @@ from feedscrape.text import counted
 
 _VITAL = (TITLE, LINK, ID)
 _ROWS_REMEMBERED = 40
+_HEADER_AND_NO_RESULTS = 2  # the rows of an empty table
 
 
 def check_listing(job: Job, extractions: Sequence[Extraction]) -> None:
-    first, recipe = extractions[0], extractions[0].reader.recipe
+    first = extractions[0]
     matched = [row for each in extractions for row in each.matched]
     rows = [row for each in extractions for row in each.rows]
-    if not matched and not recipe.settings.allow_empty:
-        raise _failure(job, first.reader, _nothing_matched(first))
+    if not rows and job.recipe.settings.allow_empty and len(matched) <= _HEADER_AND_NO_RESULTS:
+        return
+    if error := (_failing_rule(first, matched) if matched else None) or (None if rows else _no_items(first)):
+        raise _with_history(job, first.reader, error)
+    samples = [sample_of(row) for row in rows[:_ROWS_REMEMBERED]]
+    for key in _listing_keys(job, first.reader):
+        job.state.set_note(key, {"count": len(rows), "items": samples})
+
+
+def _failing_rule(first: Extraction, matched: Sequence[Row]) -> PageError | None:
+    recipe = first.reader.recipe
     for place_id, rule in recipe.rules.items():
         place = recipe.places[place_id]
-        if place.kind == "nodes" or place_id in recipe.late:
-            continue
-        holders: Sequence[Row] = matched
-        if place.scope != "item":
-            holders = [g for g in first.groups if len(g.path) == place.level] if place.level else [first.reader.page]
-        if not rows and recipe.settings.allow_empty and not _look_like_items(matched):
-            continue
-        if error := check_rule(rule, place_id, holders):
-            raise _failure(job, first.reader, error)
-    if not rows and not recipe.settings.allow_empty:
-        raise _failure(
-            job,
-            first.reader,
-            PageError(
-                "it matched only empty rows and headers", key=recipe.rules[ITEM].key if ITEM in recipe.rules else ""
-            ),
-        )
-    if rows:
-        _remember_listing(job, first.reader, rows)
+        groups = [group for group in first.groups if len(group.path) == place.level]
+        holders: dict[str, Sequence[Row]] = {"item": matched, "group": groups, "page": [first.reader.page]}
+        is_checked = place.kind != "nodes" and place_id not in recipe.late
+        if is_checked and (error := check_rule(rule, place_id, holders[place.scope])):
+            return error
+    return None
 
 
 def check_rule(rule: Rule, place_id: str, rows: Sequence[Row], where: str = "") -> PageError | None:
@@ -68,33 +65,23 @@ def last_listing(job: Job, reader: Reader) -> dict[str, Any] | None:
 
 
 def _listing_keys(job: Job, reader: Reader) -> tuple[str, str]:
-    rules = job.recipe.fingerprint(
-        SNIP, "Group", *(f"{ITEM} {step}" for step in ("selector", "xpath", "jq", "pattern"))
-    )
-    return f"listing {reader.source} {rules}", f"listing {reader.source}"
+    return f"listing {reader.source} {job.recipe.row_fingerprint()}", f"listing {reader.source}"
 
 
-def _remember_listing(job: Job, reader: Reader, rows: Sequence[Row]) -> None:
-    samples = [sample_of(row) for row in rows[:_ROWS_REMEMBERED]]
-    for key in _listing_keys(job, reader):
-        job.state.set_note(key, {"count": len(rows), "items": samples})
-
-
-def _look_like_items(rows: Sequence[Row]) -> bool:
-    """One or two rows may be a header and "No results"."""
-    return len(rows) > 2
-
-
-def _nothing_matched(extraction: Extraction) -> PageError:
+def _no_items(extraction: Extraction) -> PageError:
     from feedscrape.discover.hints import explain_no_match, page_hint
 
+    if extraction.matched and (rule := extraction.reader.recipe.rules.get(ITEM)):
+        return PageError(
+            'it matched only headers and empty rows; if that is normal, set "Allow empty = 1"', key=rule.key
+        )
     if extraction.dry:
         return explain_no_match(*extraction.dry, extraction.reader)
     cause = page_hint(extraction.reader) or 'if that is normal, set "Allow empty = 1"'
     return PageError(f"the source has no items; {cause}")
 
 
-def _failure(job: Job, reader: Reader, error: PageError) -> PageError:
+def _with_history(job: Job, reader: Reader, error: PageError) -> PageError:
     from feedscrape.discover.hints import page_hint
 
     if job.recipe.file and not reader.sheet.source and not page_hint(reader) and (last := last_listing(job, reader)):

@@ -36,17 +36,14 @@ def remember(job: Job, rows: list[Row], *, followed: bool = True) -> list[Row]:
         state.prune(sources)
     for row in () if state.is_kept else just_dated:  # a date that is not stored would drift
         row.date = None
-    if len(unique) == len(rows):
-        return rows
-    for row in rows:
-        first, _ = firsts[row.id]
-        if row is not first and has_dates and recipe.settings.format == "records":
-            date_by_page(row, Sighting("", "", "", "", None, 0), rule, run.now)
-        if ID in recipe.rules and row[LINK] != first[LINK]:
-            run.warn_once(
-                recipe.rules[ID].key, f'rows with different links share the ID "{row.id}", and became one item'
-            )
-    return rows if recipe.settings.format == "records" else unique
+    repeats = [(row, firsts[row.id][0]) for row in rows if firsts[row.id][0] is not row]
+    if ID in recipe.rules and (shared := next((row.id for row, first in repeats if row[LINK] != first[LINK]), "")):
+        run.warn(f'{recipe.rules[ID].key}: rows with different links share the ID "{shared}", and became one item')
+    if recipe.settings.format != "records":
+        return unique
+    for row, _ in repeats:  # records drop no row
+        date_by_page(row, Sighting("", "", "", "", None, 0), rule, run.now)
+    return rows
 
 
 def _sightings(job: Job, claimed: Sequence[tuple[Row, Claim]], known: Sequence[Sighting]) -> list[Sighting]:
@@ -57,8 +54,8 @@ def _sightings(job: Job, claimed: Sequence[tuple[Row, Claim]], known: Sequence[S
     for row, (anchor, label, _) in claimed:
         old = earliest.get(row.id)
         row.is_new = old is None
-        first_seen, pinned = (old.first_seen, old[6:]) if old else (None, ())
-        sightings.append(Sighting(row.reader.source, anchor, row.id, label, first_seen, now, *pinned))
+        sighting = Sighting(row.reader.source, anchor, row.id, label, old.first_seen if old else None, now)
+        sightings.append(sighting.dated(old.date_text, old.date_seen, old.date_rule) if old else sighting)
     return sightings
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from feedscrape.config.consistency import doubts
 from feedscrape.config.recipe import Recipe
 from feedscrape.errors import FeedscrapeError
 from feedscrape.fetch.fetcher import Fetcher, Network
@@ -64,7 +65,7 @@ class Job(NamedTuple):
     def reader(self, source: str, page: Page) -> Reader:
         """The state knows a source by its address, so it survives editing or moving the config."""
         sheet = Sheet(page, self.recipe, self.run)
-        url = public(source, self.recipe.secrets) if is_web(source) else sheet.address
+        url = public(source, self.recipe.parameters.secrets) if is_web(source) else sheet.address
         name = canonical(url) if url else os.path.basename(source) or self.recipe.download.command
         return Reader(sheet, self.recipe, self.run, digest(name)[:16])
 
@@ -83,7 +84,7 @@ def perform(recipe: Recipe, around: Surroundings, work: Callable[[Job], T]) -> t
     network = around.network or run.resources.enter_context(closing(Network()))
 
     def inside() -> T:
-        for warning in recipe.warnings():
+        for warning in doubts(recipe):
             run.warn(warning)
         run.doing = "reading the input"
         given = around.given() if around.given else None

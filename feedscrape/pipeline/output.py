@@ -39,7 +39,7 @@ def produce(job: Job) -> bytes:
 def _stamp(job: Job, pages: list[object]) -> str:
     """Stands for all that the output depends on, or is "" if it depends on more than the pages."""
     recipe = job.recipe
-    if recipe.linked or recipe.runs_commands or recipe.settings.watch or job.run.trace or not job.state.is_kept:
+    if recipe.linked or recipe.commands or recipe.settings.watch or job.run.trace or not job.state.is_kept:
         return ""
     stamp = hashlib.sha1(f"{__version__} {recipe.name}".encode(errors="replace"), usedforsecurity=False)
     for page in pages:

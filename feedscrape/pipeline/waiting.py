@@ -17,9 +17,7 @@ _MOST_WAITS = 2
 class WaitingRoom:
     def __init__(self, job: Job, reader: Reader) -> None:
         self._job, self._reader = job, reader
-        rules = job.recipe.fingerprint(
-            "Snip", "Group", "Item selector", "Item xpath", "Item jq", "Item pattern", "Keep", "Drop"
-        )
+        rules = job.recipe.row_fingerprint("Keep", "Drop")
         self._note = f"waiting {reader.source} {digest(rules, *job.recipe.parameters.values.values())}"
         self._waiting: dict[str, Any] = job.state.note(self._note) or {}
         self.ids = set(self._waiting)

@@ -52,9 +52,7 @@ def _watch(job: Job, source: str, page: Page) -> tuple[Reader, list[Change]]:
     recipe, state = job.recipe, job.state
     reader = job.reader(source, page)
     text = _snapshot(reader)
-    rules = recipe.fingerprint(
-        "Page filter", SNIP, *(f"{ITEM} {step}" for step in ("selector", "xpath", "jq", "pattern", "filter"))
-    )
+    rules = recipe.row_fingerprint()
     # The source's name leaves out parameters that may be secret, and yet choose the page.
     request = hide_secrets("?" + source.partition("?")[2], ()), recipe.download.body
     note = f"watch {reader.source} {digest(rules, *request)}"

@@ -31,6 +31,11 @@ class Sighting(NamedTuple):
     date_seen: int = 0
     date_rule: str = ""
 
+    def dated(self, text: str, seen: int, rule: str) -> Sighting:
+        return Sighting(
+            self.source, self.anchor, self.id, self.label, self.first_seen, self.last_seen, text, seen, rule
+        )
+
 
 class State:
     """Notes are held back until the next `transaction` or `close`, so that a run commits once or twice."""
@@ -53,8 +58,8 @@ class State:
 
     def record(self, sightings: Iterable[Sighting], known: Iterable[Sighting]) -> None:
         """Store the sightings that add to what is `known`."""
-        current = {each[:5] + each[6:] for each in known if each.last_seen > self._now - _REFRESH}
-        changed = [each for each in sightings if each[:5] + each[6:] not in current] if current else sightings
+        current = {each._replace(last_seen=self._now) for each in known if each.last_seen > self._now - _REFRESH}
+        changed = (each for each in sightings if each not in current)
         self._database.write("REPLACE INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", changed)
 
     def note(self, key: str) -> Any:

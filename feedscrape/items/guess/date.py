@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from feedscrape.dates.resolving import DateReader
@@ -22,6 +23,7 @@ _NAMED = "[class*=date i], [class*=time i], [class*=publish i], [class*=posted i
 _OTHER_DATE = lazy_regex(r"(?i)updat|modif|edit|last|deadline|clos|expir|end_?date|更新|aktualis|actualiz")
 _IN_ADDRESS = r"(?<!\d)((?:19|20)\d\d)[/-](0[1-9]|1[0-2])[/-](0[1-9]|[12]\d|3[01])(?!\d)"
 _LONGEST_BYLINE = 110
+_MOST_ELEMENTS = 20
 
 
 class DateGuesser:
@@ -55,32 +57,35 @@ class DateGuesser:
 
     def holder(self, item: Node, text: str) -> Node | None:
         """The element that is marked as holding this date, if there is one."""
-        nodes = (node for selector in (_MARKED, _NAMED) for node in item.css(selector)[:20])
+        nodes = (node for selector in (_MARKED, _NAMED) for node in item.css(selector)[:_MOST_ELEMENTS])
         return next((node for node in nodes if text in date_texts(Element(node))), None) if text else None
 
     def _candidates(self, item: Node, title: str) -> Iterator[tuple[str, Written]]:
+        """Dates that are called "updated" or "deadline" come last."""
         others = []
-        for selector in (_MARKED, _NAMED):
-            nodes = item.css(selector)[:20]
-            for node in nodes:
-                is_other = len(nodes) > 1 and _is_other_date(node)
-                for text in date_texts(Element(node)):
-                    if len(text) <= _LONGEST_BYLINE and not (title and title in text):
-                        is_sure = selector is _MARKED or "date" in attribute(node, "class").lower()
-                        date = self._dates.read(text) if is_sure else self._dates.find(text)
-                        if date and is_other:
-                            others.append((text, date))
-                        elif date and not (date.ago == 0 and not date.precision):  # a time of day alone
-                            yield text, date
-        for text in _blocks(item):
-            text = text.replace(title, " ", 1).strip() if title else text
-            if (date := self._byline_date(text)) is None:
-                continue
-            if _OTHER_DATE.search(text[: date.start]):
-                others.append((text[: date.end], date))
+        for text, date, is_other in chain(self._in_elements(item, title), self._in_bylines(item, title)):
+            if is_other:
+                others.append((text, date))
             else:
-                yield text[: date.end], date
+                yield text, date
         yield from others
+
+    def _in_elements(self, item: Node, title: str) -> Iterator[tuple[str, Written, bool]]:
+        for selector in (_MARKED, _NAMED):
+            nodes = item.css(selector)[:_MOST_ELEMENTS]
+            for node in nodes:
+                is_sure = selector is _MARKED or "date" in attribute(node, "class").lower()
+                for text in date_texts(Element(node)):
+                    is_own = len(text) <= _LONGEST_BYLINE and not (title and title in text)
+                    date = (self._dates.read if is_sure else self._dates.find)(text) if is_own else None
+                    if date and not date.is_only_a_time:
+                        yield text, date, len(nodes) > 1 and _is_other_date(node)
+
+    def _in_bylines(self, item: Node, title: str) -> Iterator[tuple[str, Written, bool]]:
+        for block in _blocks(item):
+            text = block.replace(title, " ", 1).strip() if title else block
+            if date := self._byline_date(text):
+                yield text[: date.end], date, bool(_OTHER_DATE.search(text[: date.start]))
 
     def _byline_date(self, text: str) -> Written | None:
         """A date counts in a short line, or where it leads a long one."""
@@ -91,12 +96,11 @@ class DateGuesser:
         if not (date := self._dates.find(text)):
             return None
         before, after = text[: date.start], text[date.end :]
-        is_sentence = len(re.findall(r"\b[a-zà-ÿа-я]{2,}\b|[\u3040-\u9fff]{3}", before + after)) > (
-            6 if not date.floats else 3
-        )
         if date.floats and not re.search(r"\d", text[date.start : date.end]):  # a word such as "today"
-            is_sentence = len(before + after) > 12
-        return None if is_sentence and not re.search(r"\d\s+[^\W\d]+\s+ago\b", text) else date
+            return date if len(before + after) <= 12 else None
+        words = re.findall(r"\b[a-zà-ÿа-я]{2,}\b|[\u3040-\u9fff]{3}", before + after)
+        is_byline = len(words) <= (3 if date.floats else 6) or re.search(r"\d\s+[^\W\d]+\s+ago\b", text)
+        return date if is_byline else None
 
     def _in_title(self, title: str) -> str:
         """As changelogs write it: `2.1 (2024-03-05)`."""

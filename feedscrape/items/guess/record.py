@@ -11,7 +11,8 @@ from feedscrape.text import squash
 KeyPath = tuple[str | int, ...]
 
 _NAMES = {
-    TITLE: "title headline subject heading fullname name displayname label titel titre titulo tagname summary text message",
+    TITLE: "title headline subject heading fullname name displayname label titel titre titulo"
+    " tagname summary text message",
     LINK: "htmlurl permalink canonicalurl weburl link url href path uri loc mainentityofpage",
     DATE: "datepublished publishedat published publishdate pubdate publicationdate publishedon firstpublishedat"
     " date datetime dateposted postedat startdate start createdat created datecreated createdutc timestamp time"
