@@ -10,6 +10,7 @@ from datetime import datetime
 from feedscrape.cli import console
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import HTML
+from feedscrape.documents.indenting import indented
 from feedscrape.errors import ConfigError
 from feedscrape.files import reason
 from feedscrape.text import counted, legal, shorten
@@ -52,8 +53,7 @@ class Log:
     def _snip(self, fragment: Fragment, redact: Callable[[str], str]) -> str:
         if not self._format_snips:
             return ": " + shorten(redact(fragment.source), 160)
-        is_html = isinstance(fragment, HTML) and "<" in fragment.source
-        text = fragment.node.html_pretty(skip_ws_nodes=True) if is_html else fragment.source  # type: ignore[attr-defined]
+        text = indented(fragment.node) if isinstance(fragment, HTML) and "<" in fragment.source else fragment.source
         return "".join(f"\n    {line}" for line in redact(text)[:_LONGEST_SNIP].splitlines())
 
     def _append(self, line: str) -> None:

@@ -14,7 +14,7 @@ _TYPES = {
     "atom": ("ATOM 1.0", "ATOM"),
     "rss": ("RSS 2.0/2.0.1", "RSS"),
     "json": ("JSON 1.0/1.1", "JSON"),
-    "ics": ("iCalendar", "ICAL"),
+    "ics": ("iCalendar", ""),
 }
 _SCRIPT_SOURCE = "1"
 
@@ -56,6 +56,8 @@ def _steps(feed: Subscription, version: Version | None) -> Iterator[str]:
 
 
 def as_opml(feeds: Sequence[Subscription], version: Version | None) -> bytes:
+    if calendar := next((feed for feed in feeds if not _type(feed)[1]), None):
+        raise ConfigError(f"RSS Guard's OPML has no type for a calendar; add {calendar.name} by hand, or --format atom")
     outlines = (
         {
             "text": feed.name,

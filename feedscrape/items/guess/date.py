@@ -32,9 +32,10 @@ class DateGuesser:
 
     def guess(self, fragment: Element | Markup, title: str, href: str) -> str:
         """Text that holds the date, or ""."""
-        item = anchor = fragment.node
-        # A run of siblings ends with the next item's date, where dates come before their headings.
-        if isinstance(fragment, Siblings) and (day := self._above.day(anchor := fragment.first)):
+        item = fragment.node
+        anchor = fragment.first if isinstance(fragment, Siblings) else item
+        # Where dates come before their headings, a run of siblings ends with the next item's date.
+        if anchor is not item and not self._dates.find(anchor.text()) and (day := self._above.day(anchor)):
             return self.with_context(day, anchor)
         vague, vague_date = "", None
         for text, date in self._candidates(item, title):

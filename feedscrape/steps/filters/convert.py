@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element, Markup, node_of, text_of
+from feedscrape.documents.indenting import indented
 from feedscrape.documents.json import Json
 from feedscrape.documents.xml import XmlElement, XmlSource, parse_xml
 from feedscrape.errors import ConfigError, PageError, did_you_mean
@@ -36,10 +37,7 @@ def html2text(method: str = "") -> Action:
 
 
 def beautify() -> Action:
-    def convert(fragment: Fragment) -> Fragment:
-        return Markup(node_of(fragment).html_pretty(skip_ws_nodes=True) or "")
-
-    return _converting(convert)
+    return _converting(lambda fragment: Markup(indented(node_of(fragment))))
 
 
 def format_json(indentation: int = 4) -> Action:
