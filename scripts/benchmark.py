@@ -63,6 +63,8 @@ def run_once(case, commands, folder):
 
 def measure(case, folder, rounds):
     """The programs take turns, so that a busy moment falls on all alike. The first turn only warms up."""
+    if case.prepare:
+        case.prepare(folder / "state")
     programs = {name: commands for name, commands in case.programs.items() if commands}
     results = {name: [] for name in programs}
     for turn in range(rounds + 1):

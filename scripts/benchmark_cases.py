@@ -2,8 +2,12 @@
 
 import json
 import sys
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
+
+import feedscrape
 
 FEEDSCRAPE = Path(sys.executable).with_name("feedscrape")
 FLOOR = [sys.executable, Path(__file__).with_name("benchmark_floor.py")]
@@ -54,6 +58,7 @@ class Case(NamedTuple):
     programs: dict[str, list[list]]
     stdin: tuple[str, int] | None = None
     first_run: bool = False
+    prepare: Callable[[Path], None] | None = None  # fills the state folder
 
 
 class Cases:
@@ -106,6 +111,14 @@ class Cases:
         }
         return Case(f"{count:,} items, URL to {feed_format}", count, programs)
 
+    def a_year_of_state(self, folder):
+        """50 new items a day on the timed source, and as many on each of five others."""
+        for day in range(365):
+            now = datetime.now(UTC) - timedelta(days=365 - day)
+            rows = "".join(f'<li><a href="/old/{day}/{number}">Old {number}</a>' for number in range(50))
+            for url in (self.url(50), *(f"{self.site}/other/{number}" for number in range(5))):
+                feedscrape.scrape(url, keys={"Item selector": "li"}, page=rows, state=folder, now=now)
+
     def headline(self):
         yield self.piped(50, "50 items, stdin to json")
         yield self.piped(5000, "5,000 items, stdin to json")
@@ -134,6 +147,7 @@ class Cases:
         yield Case(
             "build of 200 feeds of 50 items", 50, {"feedscrape": build, "RSS-Bridge": self.rss_bridge(urls, "Atom")}
         )
+        yield self.piped(50, "50 items, stdin to json, a year of state")._replace(prepare=self.a_year_of_state)
 
     def features(self, count):
         url = self.url(count)

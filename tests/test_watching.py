@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from support import scraped
 
@@ -50,3 +52,11 @@ def test_pages_that_differ_in_a_key_parameter_have_their_own_histories(tmp_path)
             len(scraped(f"<p>{name}", *WATCH, state=tmp_path, url=f"https://town.example/s?key=PROJECT-{name}").items)
             == 1
         )
+
+
+def test_a_long_page_shows_exactly_the_lines_that_changed(tmp_path):
+    lines = [f"line {number}" for number in range(2000)]
+    scraped("\n".join(lines), "Watch changes = 1", state=tmp_path)
+    edited = [*lines[:299], "new", *lines[299:900], *lines[901:1500], lines[900], *lines[1500:]]
+    change = scraped("\n".join(edited), "Watch changes = 1", state=tmp_path).items[0].description
+    assert re.findall(r"<(?:ins|del)>(.*?)<", change) == ["+new", "-line 900", "+line 900"]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from datetime import UTC, datetime
-from difflib import unified_diff
 from functools import partial
 from typing import Any
 
 from feedscrape.config.places import FEED_TITLE, ITEM, LINK, SNIP, TITLE
+from feedscrape.documents.difference import text_difference
 from feedscrape.documents.fragment import Text
 from feedscrape.errors import FeedscrapeError, PageError
 from feedscrape.items.assembly import describe
@@ -90,8 +90,7 @@ def _snapshot(reader: Reader) -> str:
 def _change(job: Job, reader: Reader, note: str, history: dict[str, Any], text: str) -> Change:
     is_first, seconds = history["text"] is None, int(job.run.now.timestamp())
     job.run.doing = "Watch changes"
-    lines = [] if is_first else [*unified_diff(history["text"].splitlines(), text.splitlines(), lineterm="", n=2)]
-    difference = text if is_first else "\n".join(lines[2:])
+    difference = text if is_first else text_difference(history["text"], text)
     shown = (difference or "(empty)") if is_first else _filtered(job, difference)
     row, ruled = SoleRow(reader, reader.sheet.root), job.recipe.rules
     name = reader.page[FEED_TITLE] or host(reader.sheet.address) or job.recipe.name or "Page"

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -73,7 +74,7 @@ def _ask_child(query: str, texts: list[str], run: Run) -> list[Answer]:
     if getattr(_this_thread, "run", None) is not run:
         from subprocess import DEVNULL, PIPE, Popen
 
-        command = [sys.executable, "-P", jq_engine.__file__, str(run.remaining)]
+        command = [sys.executable, "-P", jq_engine.__file__, str(time.time() + run.remaining)]
         started = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, text=True)
         run.resources.callback(_stop, started)
         _this_thread.run, _this_thread.child = run, started

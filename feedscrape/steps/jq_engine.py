@@ -7,6 +7,7 @@ import faulthandler
 import json
 import os
 import sys
+import time
 from functools import lru_cache
 from typing import Any
 
@@ -47,4 +48,4 @@ def serve(seconds: float) -> None:
 
 
 if __name__ == "__main__":
-    serve(float(sys.argv[1]))
+    serve(max(float(sys.argv[1]) - time.time(), 0.01))
