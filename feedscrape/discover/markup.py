@@ -36,10 +36,10 @@ def rules_for(members: Sequence[Spot], spots: Sequence[Spot], reader: Reader) ->
     holders = {
         TITLE: [each.title_node for each in headlines],
         LINK: [each.link_node for each in headlines],
-        DATE: [reader.guesser.date_guesser.holder(item.node, _value(DATE, item, reader)) for item in items],
+        DATE: [reader.guesser.date_guesser.holder(item.node) for item in items],
     }
     for place in holders:
-        if selector := _field_selector(place, items, holders[place], reader):
+        if any(holders[place]) and (selector := _field_selector(place, items, holders[place], reader)):
             keys[f"{place} selector"] = selector
     return keys
 

@@ -119,7 +119,8 @@ def _share_dates(spot: Spot, parent: Spot, previous: Spot | None) -> None:
 def _width(text: str) -> int:
     """A Chinese or Japanese character says as much as two or three letters."""
     size = len(" ".join(text.split())) if "  " in text else len(text)
-    return size if text.isascii() else size + 3 * len(re.findall("[\u3040-\ud7ff]", text)) // 2
+    is_narrow = text.isascii() or max(text) < "\u3040"
+    return size if is_narrow else size + 3 * sum("\u3040" <= letter <= "\ud7ff" for letter in text) // 2
 
 
 def _add_up(spot: Spot) -> None:

@@ -56,10 +56,11 @@ class DateGuesser:
         date = self._dates.read(text)
         return (self._in_year(date, self._above.year(item)) if date and date.lacks_year else "") or text
 
-    def holder(self, item: Node, text: str) -> Node | None:
-        """The element that is marked as holding this date, if there is one."""
+    def holder(self, item: Node) -> Node | None:
+        """The element that is marked as holding the item's date, if there is one."""
         nodes = (node for selector in (_MARKED, _NAMED) for node in item.css(selector)[:_MOST_ELEMENTS])
-        return next((node for node in nodes if text in date_texts(Element(node))), None) if text else None
+        holders = [node for node in nodes if any(map(self._dates.find, date_texts(Element(node))))]
+        return min(holders, key=_is_other_date, default=None)
 
     def _candidates(self, item: Node, title: str) -> Iterator[tuple[str, Written]]:
         """Dates that are called "updated" or "deadline" come last."""
@@ -94,7 +95,8 @@ class DateGuesser:
             date = self._dates.find(text[:40]) if re.search(r"\d", text[:16]) else None
             is_lead = date and date.start <= 2 and re.match(r"\s*[-–—|:·)\]]|\s+[^\sa-z,]|\s+by ", text[date.end :])
             return date if is_lead and date and not date.lacks_year else None
-        if not (date := self._dates.find(text)):
+        could_be_one = len(text) <= 30 or re.search(r"\d|\bago\b", text)
+        if not could_be_one or not (date := self._dates.find(text)):
             return None
         before, after = text[: date.start], text[date.end :]
         if date.floats and not re.search(r"\d", text[date.start : date.end]):  # a word such as "today"
