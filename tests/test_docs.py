@@ -66,7 +66,7 @@ def configs():
                 yield pytest.param(config, page, result, id=f"{name} {number}")
 
 
-@pytest.mark.parametrize(("config", "page", "result"), configs())
+@pytest.mark.parametrize(("config", "page", "result"), list(configs()))
 def test_a_config_gives_the_result_shown(reader, config, page, result):
     """It runs on the page shown above it, or else on the sample news page. A result is `title | link | day`."""
     reader.write("cookies.txt", "")

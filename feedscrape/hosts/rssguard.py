@@ -35,9 +35,11 @@ def command_line(command: Sequence[str], version: Version | None) -> str:
 def instructions(feeds: Sequence[Subscription], version: Version | None) -> str:
     lines = [line for feed in feeds for line in _steps(feed, version)]
     if not version:
-        lines.append(
-            "These suit RSS Guard 4.2 and later. For an older one, such as Debian 12's, add --reader-version 4.0.4"
-        )
+        lines.append("These suit RSS Guard 4.2 and later.")
+        if not any("#" in word for feed in feeds for word in feed.command):
+            lines.append("For an older one, such as Debian 12's, the Script source is:")
+            lines += (f"    {command_line(feed.command, (4, 0))}" for feed in feeds)
+        lines.append("Add --reader-version X.Y.Z for the commands of one version.")
     return "\n".join(lines).rstrip() + "\n"
 
 

@@ -41,6 +41,8 @@ def describe(reader: Reader, items: tuple[Item, ...], since: datetime) -> Feed:
         home = origin(home) + "/"
     stated = recipe.settings.language if places.FEED_LANGUAGE not in recipe.rules else ""
     language = re.match(r"[a-zA-Z]{2,3}(?:[-_][a-zA-Z0-9]{2,8})*\b", stated or page[places.FEED_LANGUAGE])
+    if not language and places.FEED_LANGUAGE in recipe.rules and page[places.FEED_LANGUAGE]:
+        reader.run.warn(f'Feed language: "{shorten(page[places.FEED_LANGUAGE])}" is not a code such as de or pt-BR')
     return Feed(
         id=urn("feed", reader.source),
         title=page[places.FEED_TITLE] or host(address) or recipe.name or "Feed",
