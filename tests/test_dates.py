@@ -166,3 +166,9 @@ def test_a_date_that_the_page_drops_for_a_run_stays_and_one_that_it_changes_foll
         scraped(page(text), *DATED, state=tmp_path).items[0].date.day for text in ("5 March 2024", "", "6 March 2024")
     ]
     assert days == [5, 5, 6]
+
+
+def test_a_second_config_without_dates_does_not_disturb_the_first(tmp_path):
+    first = dates("3 hours ago", state=tmp_path)
+    scraped(page("3 hours ago"), "Item selector = li", "Item link selector = a", "Guess fields = 0", state=tmp_path)
+    assert dates("3 hours ago", state=tmp_path, hours=9) == first

@@ -60,3 +60,9 @@ def test_a_long_page_shows_exactly_the_lines_that_changed(tmp_path):
     edited = [*lines[:299], "new", *lines[299:900], *lines[901:1500], lines[900], *lines[1500:]]
     change = scraped("\n".join(edited), "Watch changes = 1", state=tmp_path).items[0].description
     assert re.findall(r"<(?:ins|del)>(.*?)<", change) == ["+new", "-line 900", "+line 900"]
+
+
+def test_local_files_of_one_name_have_their_own_histories(user):
+    for folder in "ab":
+        user.write(f"{folder}/page.html", f"<p>{folder}")
+        assert len(user.items(user.write(f"{folder}/site.ini", "Download URL = page.html\nWatch changes = 1"))) == 1

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -42,15 +43,7 @@ def run(arguments: list[str]) -> int:
         options.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ConfigError(f"cannot make {options.out}: {reason(error)}", key="--out") from None
-    with closing(Network()) as network, ThreadPoolExecutor(_THREADS) as pool:
-        around = surroundings_of(options)._replace(network=network)
-        builds = [pool.submit(_build, config, options, around) for config in configs]
-        if sys.stderr.isatty():
-            from tqdm import tqdm
-
-            for _ in tqdm(as_completed(builds), total=len(builds), unit="feed", leave=False):
-                pass
-        failures = [failure for build in builds if (failure := build.result())]
+    failures = _build_all(configs, options)
     write_atomically(options.out / "index.opml", _index(configs, options.out, options.base_url))
     for failure in failures:
         console.say(failure)
@@ -74,6 +67,22 @@ def config_files(paths: list[str]) -> list[Path]:
                     f"{configs[file.stem.casefold()]} and {file} would be written to one file; rename one"
                 )
     return list(configs.values())
+
+
+def _build_all(configs: list[Path], options: argparse.Namespace) -> list[str]:
+    """Why each feed that failed did."""
+    network, pool = Network(), ThreadPoolExecutor(_THREADS)
+    try:
+        build = partial(_build, options=options, around=surroundings_of(options)._replace(network=network))
+        outcomes: Iterable[str] = pool.map(build, configs)
+        if sys.stderr.isatty():
+            from tqdm import tqdm
+
+            outcomes = tqdm(outcomes, total=len(configs), unit="feed", leave=False)
+        return list(filter(None, outcomes))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # so that Ctrl+C does not wait for the rest
+        network.close()
 
 
 def _build(config: Path, options: argparse.Namespace, around: Surroundings) -> str:

@@ -21,11 +21,14 @@ def date_by_page(row: Row, sighting: Sighting, rule: str, now: datetime) -> Sigh
     """
     dates, text = row.reader.dates, row[DATE]
     written = dates.read(text)
-    if text != sighting.date_text or rule != sighting.date_rule:
-        holds = text == sighting.date_text or _still_holds(row, sighting, written, rule == sighting.date_rule, now)
-        kept, seconds = (sighting.date_text, sighting.date_seen) if holds else (text, int(now.timestamp()))
-        sighting = sighting.dated(kept, seconds if kept else 0, rule)
-        written = dates.read(sighting.date_text)
+    same_rule = rule == sighting.date_rule
+    # Another config may date this item, so one that finds no date leaves that config's text alone.
+    if (text, rule) != (sighting.date_text, sighting.date_rule) and (text or same_rule):
+        if text == sighting.date_text or _still_holds(row, sighting, written, same_rule, now):
+            sighting = sighting.dated(sighting.date_text, sighting.date_seen, rule)
+            written = dates.read(sighting.date_text)
+        else:
+            sighting = sighting.dated(text, int(now.timestamp()), rule)
     seen = _moment(sighting.date_seen) if written and written.floats else now
     moment = dates.resolve(written, seen) if written else None
     row.start = as_stated(moment, written)

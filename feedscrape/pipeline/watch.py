@@ -55,7 +55,8 @@ def _watch(job: Job, source: str, page: Page) -> tuple[Reader, list[Change]]:
     rules = recipe.row_fingerprint()
     # The source's name leaves out parameters that may be secret, and yet choose the page.
     request = hide_secrets("?" + source.partition("?")[2], ()), recipe.download.body
-    note = f"watch {reader.source} {digest(rules, *request)}"
+    whereabouts = "" if reader.sheet.address else source or recipe.name  # two files may have one name
+    note = f"watch {reader.source} {digest(rules, *request, *filter(None, [whereabouts]))}"
     while True:
         history = state.note(note) or {"text": None, "changes": []}
         changes = history["changes"]
