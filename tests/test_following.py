@@ -164,3 +164,15 @@ def test_a_page_built_by_javascript(user, other_site):
     )
     assert titles(user.scrape(page, *rules)) == ["Büro 7"]
     assert [request.headers["X-Key"] for request in other_site.requests] == [None]
+
+
+def test_remembered_bodies_do_not_hide_that_new_pages_no_longer_match(user):
+    user.site.pages |= {"/a": "<article>Whole</article>", "/b": "<main>Redesigned</main>"}
+    user.scrape(listing("A"), *FOLLOW)
+    user.scrape(listing("B", "A"), *FOLLOW)
+    assert "Item description selector" in user.stderr
+
+
+def test_a_bot_wall_is_not_taken_for_the_article(user):
+    user.site.pages |= {"/a": f"<article>{TEXT}</article>", "/b": "<title>Just a moment...</title><p>Checking you"}
+    assert titles(user.scrape(listing("A", "B"), *FOLLOW[:2])) == ["A"] and "Cloudflare" in user.stderr

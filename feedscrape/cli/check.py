@@ -19,7 +19,7 @@ _DESCRIPTION = """Show what each rule matched, the items, and any weak spots. Th
 and the exit code is 1 if the IDs differ. No state is written.
 
   feedscrape check news.ini
-  feedscrape check news.ini -f html > preview.html"""
+  feedscrape check news.ini -f html -o preview.html"""
 
 
 def run(arguments: list[str]) -> int:

@@ -14,9 +14,9 @@ from feedscrape.pipeline.output import produce
 
 _EXAMPLES = """Turn any web page into a feed.
 
-  feedscrape https://example.org/news                  find the items by itself
-  feedscrape init https://example.org/news > news.ini  write a config to edit
-  feedscrape news.ini -f rss -o news.xml               run a config"""
+  feedscrape https://example.org/news                   find the items by itself
+  feedscrape init https://example.org/news -o news.ini  write a config to edit
+  feedscrape news.ini -f rss -o news.xml                run a config"""
 _COMMANDS = """commands, each with its own --help:
   check    show what each rule matched      init     write a config for a page
   repair   mend a config after a redesign   inspect  look inside a page

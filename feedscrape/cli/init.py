@@ -22,8 +22,8 @@ from feedscrape.urls import is_web
 
 _DESCRIPTION = """Find a page's items and print a config for them.
 
-  feedscrape init https://example.org/news > news.ini
-  feedscrape init https://example.org --example "A headline on the page" > news.ini"""
+  feedscrape init https://example.org/news -o news.ini
+  feedscrape init https://example.org --example "A headline on the page" -o news.ini"""
 _NEXT_STEPS = """
 ; Take the ; off a line to use it, and see the result with "feedscrape check".
 ; Get item description from link = 1
@@ -88,9 +88,7 @@ def _rules(keys: dict[str, str], rows: Sequence[Row]) -> Iterator[str]:
         if sample:
             yield f"; The {name}{'' if own else ' needs no rule'}, for example: {shorten(sample, 80)}"
         elif rows:
-            yield f"; No {name} was found" + (
-                ", so each item keeps the time when it was first seen." if place == DATE else "."
-            )
+            yield "; No date was found, so items are dated when first seen." if place == DATE else f"; No {name} found."
         yield from (_line(key, keys[key]) for key in own)
 
 

@@ -55,6 +55,10 @@ class Fetcher:
         is_stranger = not self._download.sources and bool(self._given and self._given.from_stranger)
         return Session(self._download, self._run, self._memory, self._network, always_guarded=is_stranger)
 
+    def prepare(self) -> Session:
+        """Call this before threads share the fetcher, so that they share one session."""
+        return self.session
+
     def is_remote(self, source: str) -> bool:
         is_first = source == self.sources[0]
         return is_web(source) and not (is_first and (self._given or self._download.command))

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
-from typing import Any
 
 from feedscrape.config.places import DATE, DESCRIPTION, FOLLOW, ID, LINK, MARKUP, TITLE
 from feedscrape.config.recipe import Recipe
-from feedscrape.errors import ConfigError, FeedscrapeError, NetworkError
+from feedscrape.errors import FeedscrapeError, NetworkError, PageError
+from feedscrape.fetch.walls import bot_wall
 from feedscrape.items.reader import Reader
 from feedscrape.items.rows import ArticleRow, Row
 from feedscrape.items.sheet import Sheet
@@ -21,6 +21,7 @@ from feedscrape.text import counted, digest
 from feedscrape.urls import canonical, host, is_web
 
 _MOST_THREADS = 32
+_LONGEST_WALL_TEXT = 1000  # an article about bot walls has more
 _KEEP_DAYS = 30  # an outdated value still beats the listing's text when the page fails
 _SHAPING_KEYS = ("Remove selector", "Translate relative links", "Force HTML charset", "Download with browser")
 
@@ -33,45 +34,47 @@ def follow(job: Job, rows: Sequence[Row]) -> set[str]:
         url = (row[FOLLOW] if FOLLOW in job.recipe.rules else row[LINK]).partition("#")[0]
         if is_web(url) and not cache.load(row, url):
             stale[url].append(row)
-    failures: dict[str, FeedscrapeError] = {}
-    articles: list[Row] = []
-    pending = dict(stale)
+    # Each page counts as too slow until it answers.
+    failures: dict[str, FeedscrapeError] = {url: job.run.overdue(f"the download of {url}") for url in stale}
+    missed: dict[str, Row | None] = {}  # for each rule, an article that it missed, unless it has matched any
     for url, outcome in _download(job, list(stale)):
         try:
-            if isinstance(outcome, FeedscrapeError):
-                raise outcome
             for row in stale[url]:
-                articles[:1] = [article := _article(row, outcome)]
+                article = _article(row, outcome)
                 cache.store(row, url, {name: article[name] for name in cache.names})
-        except ConfigError:
-            raise
-        except FeedscrapeError as error:
+                missed |= {name: None if article[name] else missed.get(name, article) for name in job.recipe.linked}
+            del failures[url]
+        except (NetworkError, PageError) as error:
             failures[url] = error
             for row in () if _may_pass(error) else stale[url]:
                 cache.store(row, url, None)
-        del pending[url]
-    failures |= {url: job.run.overdue(f"the download of {url}") for url in pending}
     for row in rows:
         for name in job.recipe.late:
             row.pop(name, None)
-    _report(job, rows, articles, failures)
+    if failures:
+        job.run.warn(f"{counted(len(failures), 'linked page')} could not be read: {next(iter(failures.values()))}")
+    _check_rules(job, [row for row in rows if row.was_followed], missed)
     return {row.id for url in failures if _may_pass(failures[url]) for row in stale[url] if not row.was_followed}
 
 
-def _download(job: Job, urls: list[str]) -> Any:
+def _download(job: Job, urls: list[str]) -> Iterable[tuple[str, Page | FeedscrapeError]]:
     recipe = job.recipe
     if not urls:
         return ()
     if DESCRIPTION in recipe.linked and DESCRIPTION not in recipe.rules:
         job.run.while_waiting.append(partial(import_module, "readability"))
-    job.fetcher.session  # noqa: B018 - made once, before the threads share it
+    job.fetcher.prepare()
     threads = min(recipe.download.connections * len(set(map(host, urls))), _MOST_THREADS)
     return job.run.gather(job.fetcher.article, urls, threads, job.run.spare)
 
 
-def _article(row: Row, page: Page) -> Row:
+def _article(row: Row, outcome: Page | FeedscrapeError) -> Row:
+    if isinstance(outcome, FeedscrapeError):
+        raise outcome
     listing = row.reader
-    sheet = Sheet(page, listing.recipe, listing.run, is_article=True)
+    sheet = Sheet(outcome, listing.recipe, listing.run, is_article=True)
+    if (wall := bot_wall(sheet.document.text[:50_000])) and len(sheet.root.text) < _LONGEST_WALL_TEXT:
+        raise NetworkError(f"{outcome.url}: {wall}", passing=True)
     return ArticleRow(Reader(sheet, listing.recipe, listing.run, listing.source, listing.dates), row)
 
 
@@ -79,18 +82,17 @@ def _may_pass(error: FeedscrapeError) -> bool:
     return isinstance(error, NetworkError) and error.passing
 
 
-def _report(job: Job, rows: Sequence[Row], articles: list[Row], failures: dict[str, FeedscrapeError]) -> None:
-    recipe = job.recipe
-    if failures:
-        job.run.warn(f"{counted(len(failures), 'linked page')} could not be read: {next(iter(failures.values()))}")
-    followed = [row for row in rows if row.was_followed]
-    for place_id in sorted(recipe.linked & recipe.rules.keys()):
-        if followed and not any(row.linked.get(place_id) for row in followed):
-            rule = recipe.rules[place_id]
-            if not articles:
-                job.run.warn(f"{rule.key}: it matched nothing on the linked pages when they were last read")
-            elif error := check_rule(rule, place_id, articles, " on the linked pages"):
+def _check_rules(job: Job, followed: Sequence[Row], missed: Mapping[str, Row | None]) -> None:
+    """Remembered values must not hide that a rule has stopped matching the pages read today."""
+    for place_id in sorted(job.recipe.linked & job.recipe.rules.keys()):
+        rule, article = job.recipe.rules[place_id], missed.get(place_id)
+        has_values = any(row.linked.get(place_id) for row in followed)
+        if article is not None and (error := check_rule(rule, place_id, [article], " on the linked pages")):
+            if not has_values:
                 raise error
+            job.run.warn(str(error))
+        elif article is None and followed and not has_values:
+            job.run.warn(f"{rule.key}: it matched nothing on the linked pages when they were last read")
 
 
 class _Cache:

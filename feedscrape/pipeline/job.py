@@ -48,7 +48,7 @@ class Job(NamedTuple):
         run.doing = "Download URL"
         if not any(map(self.fetcher.is_remote, sources)) and len(sources) == 1:
             return {sources[0]: self.fetcher.source(sources[0])}
-        self.fetcher.session  # noqa: B018 - made once, before the threads share it
+        self.fetcher.prepare()
         seconds = run.remaining if len(sources) == 1 else run.spare
         pages = dict(run.gather(self.fetcher.source, sources, _SOURCE_THREADS, seconds))
         for outcome in pages.values():

@@ -97,7 +97,7 @@ class Database:
             elif not self._file.exists():
                 return
             wait = min(_LONGEST_WAIT_SECONDS, self._run.remaining / 3)
-            self._connection = sqlite3.connect(self._file, wait, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(self._file, timeout=wait, isolation_level=None, check_same_thread=False)
             self._connection.execute("PRAGMA synchronous = NORMAL")
             version = self._version()
             if version == 0 and self.writable:
