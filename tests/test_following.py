@@ -176,3 +176,16 @@ def test_remembered_bodies_do_not_hide_that_new_pages_no_longer_match(user):
 def test_a_bot_wall_is_not_taken_for_the_article(user):
     user.site.pages |= {"/a": f"<article>{TEXT}</article>", "/b": "<title>Just a moment...</title><p>Checking you"}
     assert titles(user.scrape(listing("A", "B"), *FOLLOW[:2])) == ["A"] and "Cloudflare" in user.stderr
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        ["Get item enclosure from link = 1", "Item enclosure selector = a"],
+        ["Get field f from link = 1", "Field f selector = a::attr(href)", "Item enclosure = {f}"],
+    ],
+)
+def test_an_address_on_a_linked_page_is_relative_to_that_page(user, rules):
+    user.site.pages["/shows/1"] = "<a href=one.mp3>Listen</a>"
+    (item,) = user.scrape("<li><a href=/shows/1>A</a>", "Item selector = li", *rules)
+    assert item["attachments"][0]["url"] == user.site.url + "/shows/one.mp3"

@@ -63,10 +63,11 @@ PLACES = {
     )
 }
 ALIASES = {"Item content": DESCRIPTION}
-LINKABLE = (TITLE, DESCRIPTION, DATE, AUTHOR, IMAGE)
+LINKABLE = (TITLE, DESCRIPTION, DATE, END_DATE, LOCATION, AUTHOR, IMAGE, CATEGORIES, ENCLOSURE)
 
 # A row also holds values that are no place's. Their names start with one of these.
 MARKUP, PARAMETER, CAPTURE, COLUMN = "markup of ", "parameter ", "capture ", "column "
+LINKED_BASE = "base of the linked page"
 
 
 def group(level: int) -> Place:

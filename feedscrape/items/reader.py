@@ -15,6 +15,7 @@ from feedscrape.config.places import (
     FEED_LANGUAGE,
     IMAGE,
     LINK,
+    LINKED_BASE,
     MARKUP,
     PARAMETER,
     TITLE,
@@ -33,11 +34,13 @@ from feedscrape.items.sheet import Sheet
 from feedscrape.run import Run
 from feedscrape.steps.rule import Rule
 from feedscrape.text import fold, squash
+from feedscrape.urls import Base
 
 if TYPE_CHECKING:
     from feedscrape.items.guess.fields import Guesser
 
 _NOTHING = Text("")
+_ADDRESSES = ("link", "image", "enclosure")
 
 
 class Reader:
@@ -92,6 +95,9 @@ class Reader:
         found = self._matches(row, place, rule) if rule else row.unruled(place_id)
         if name != place_id:
             return next(map(self._converter.html, found), "")
+        if rule and place_id in recipe.late and place.kind in _ADDRESSES and LINKED_BASE in row.linked:
+            # An address that is made of a linked page's value is relative to that page.
+            return Converter(Base(row.linked[LINKED_BASE]), self.dates, recipe.settings).value(place, found)
         value = self.value(place, found)
         return self._in_context(value, row) if rule and place.kind == "date" else value
 

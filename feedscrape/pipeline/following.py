@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 
-from feedscrape.config.places import DATE, DESCRIPTION, FOLLOW, ID, LINK, MARKUP, TITLE
+from feedscrape.config.places import DATE, DESCRIPTION, FOLLOW, ID, LINK, LINKED_BASE, MARKUP, TITLE
 from feedscrape.config.recipe import Recipe
 from feedscrape.errors import FeedscrapeError, NetworkError, PageError
 from feedscrape.fetch.walls import bot_wall
@@ -41,7 +41,7 @@ def follow(job: Job, rows: Sequence[Row]) -> set[str]:
         try:
             for row in stale[url]:
                 article = _article(row, outcome)
-                cache.store(row, url, {name: article[name] for name in cache.names})
+                cache.store(row, url, {name: article[name] for name in cache.names} | _base_of(article))
                 missed |= {name: None if article[name] else missed.get(name, article) for name in job.recipe.linked}
             del failures[url]
         except (NetworkError, PageError) as error:
@@ -76,6 +76,10 @@ def _article(row: Row, outcome: Page | FeedscrapeError) -> Row:
     if (wall := bot_wall(sheet.document.text[:50_000])) and len(sheet.root.text) < _LONGEST_WALL_TEXT:
         raise NetworkError(f"{outcome.url}: {wall}", passing=True)
     return ArticleRow(Reader(sheet, listing.recipe, listing.run, listing.source, listing.dates), row)
+
+
+def _base_of(article: Row) -> dict[str, str]:
+    return {LINKED_BASE: article.reader.sheet.base.url}
 
 
 def _may_pass(error: FeedscrapeError) -> bool:
