@@ -167,3 +167,9 @@ def test_inspect(user):
     assert "b:bold &amp; <i>x</i>\n" in user.run("inspect", "-r", "-p", "/HTML/BODY/P[1]", stdin=file.read_bytes())
     path = user.run("inspect", "--grep", "BOLD & x", file).splitlines()[0].removeprefix("node:")
     assert titles(user.items("--input", file, "--set", f"Item xpath={path}")) == ["bold & x"]
+
+
+def test_a_folder_index_has_no_item_for_its_parent(user):
+    files = "".join(f'<a href="tool-1.{n}.zip">tool-1.{n}.zip</a>   1{n}-Mar-2024 10:00  12K\n' for n in range(4))
+    items = user.scrape(f'<pre><a href="../">../</a>\n{files}</pre>')
+    assert (titles(items), days(items)[0]) == ([f"tool-1.{n}.zip" for n in range(4)], "2024-03-10")

@@ -160,3 +160,20 @@ def test_each_performance_is_an_event_of_its_own():
         )
         == 2
     )
+
+
+def test_rows_alike_but_for_their_age_are_each_an_item(tmp_path):
+    def restarts(*ages, **options):
+        return ids("".join(f"<li>Server restarted <time>{age} ago</time>" for age in ages), **options)
+
+    recent, old = restarts("2 hours", "3 days", state=tmp_path)
+    newest, *same = restarts("1 hour", "1 day", "4 days", state=tmp_path, hours=24)
+    (last,) = restarts("5 minutes", state=tmp_path, hours=100)
+    assert same == [recent, old] and len({recent, old, newest, last}) == 4
+    assert len(set(stateless := restarts("2 hours", "3 days"))) == 2
+    assert restarts("5 hours", "3 days", hours=3) == stateless
+
+
+def test_a_stale_page_whose_ages_never_change_makes_no_new_items(tmp_path):
+    page = "<li>Server restarted <time>2 hours ago</time>"
+    assert ids(page, state=tmp_path) == ids(page, state=tmp_path, hours=100)

@@ -164,3 +164,7 @@ def test_a_broken_source_is_named(page, rules, words):
 def test_the_slips_of_real_feeds_are_mended():
     page = "\n<rss><channel><item><title>A&#3; &#233;</title><dc:creator>Kim</dc:creator></item></channel></rss>0.2 s"
     assert [(item.title, item.author) for item in scraped(page).items] == [("A é", "Kim")]
+
+
+def test_csv_in_a_markdown_fence():
+    assert [item.title for item in scraped("```csv\nTitle,Town\nA,Quay\n```\n", "Source type = csv").items] == ["A"]

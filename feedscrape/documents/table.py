@@ -14,6 +14,7 @@ _SAMPLE_CHARACTERS = 20_000
 def read_table(source: str) -> list[list[str]]:
     """The rows, without empty ones, Excel's `sep=` line, or a title above the table."""
     csv.field_size_limit(MAX_PAGE_BYTES)
+    source = re.sub(r"\A\s*```\w*\s*\n|```\s*\Z", "", source)  # copied out of a chat or a README
     if stated := re.match(r'"?sep=(.)"?[,;\t]*[\r\n]+', source):
         delimiter, source = stated[1], source[stated.end() :]
     else:

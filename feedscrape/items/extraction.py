@@ -123,6 +123,8 @@ class Extraction:
         recipe = self.reader.recipe
         node = row.fragment.node if isinstance(row.fragment, HTML) else None
         is_header = node is not None and node.tag == "tr" and _is_header(node)
+        if isinstance(row.fragment, Siblings) and row.fragment.first.text() in ("../", "Parent Directory"):
+            return True  # the way up, in a server's index of a folder
         if isinstance(row, SoleRow) or (row[LINK] and not is_header):
             return False
         is_record = recipe.settings.format == "records"

@@ -13,6 +13,7 @@ from feedscrape.documents.html import Markup
 from feedscrape.items.guess.words import COUNTER
 from feedscrape.items.linkless import is_edit, without_counters, wording
 from feedscrape.items.rows import Row, SoleRow
+from feedscrape.items.stamps import STAMP, Moment, match_stamps, moment_of, split_stamp
 from feedscrape.state.store import Sighting
 from feedscrape.text import urn
 from feedscrape.urls import canonical, host
@@ -28,6 +29,7 @@ class Claim(NamedTuple):
     anchor: str
     label: str
     id: str
+    moment: Moment | None = None
 
 
 def claim(row: Row, *, followed: bool) -> Claim:
@@ -47,7 +49,32 @@ def claim(row: Row, *, followed: bool) -> Claim:
         fields = (place for place in recipe.rules if recipe.places[place].scope == "group")
         text = " ".join([*(row[place] for place in fields), text])
     lasting = without_counters(text)
-    return Claim(_TEXT + lasting.partition("\n")[0][:_LONGEST_ANCHOR], text, urn(host(sheet.address), lasting))
+    anchor = _TEXT + lasting.partition("\n")[0][:_LONGEST_ANCHOR]
+    return Claim(anchor, text, urn(host(sheet.address), lasting), moment_of(row))
+
+
+def stamped(claims: list[Claim], known: Sequence[Sighting], *, is_kept: bool) -> list[Claim]:
+    """With a stamp on the label of each row that has a relative date. With no state, that is its rank by age."""
+    alike: dict[str, set[Moment]] = defaultdict(set)
+    for each in claims:
+        if each.moment:
+            alike[without_counters(each.label)].add(each.moment)
+    earlier: dict[str, dict[int, str]] = defaultdict(dict)
+    for sighting in known if alike else ():
+        if stamp := split_stamp(sighting.label)[1]:
+            earlier[without_counters(sighting.label)][int(stamp)] = sighting.date_text
+    stamps = {
+        words: match_stamps(moments, earlier[words])
+        if is_kept or earlier[words]
+        else {moment: rank for rank, moment in enumerate(sorted(moments))}
+        for words, moments in alike.items()
+    }
+    return [
+        Claim(each.anchor, f"{each.label}{STAMP}{stamps[without_counters(each.label)][each.moment]}", each.id)
+        if each.moment
+        else each
+        for each in claims
+    ]
 
 
 def _occasion(row: Row) -> str:
@@ -67,7 +94,7 @@ def assign_ids(claims: Sequence[Claim], known: Sequence[Sighting]) -> list[str]:
     for each in dict.fromkeys(claims):
         if each.label not in given.get(each.anchor, ()):
             new[each.anchor].append(each)
-    present = {(anchor, label) for anchor, label, _ in claims} if known else set()
+    present = {(anchor, label) for anchor, label, *_ in claims} if known else set()
     for anchor, newcomers in new.items():
         remembered = given[anchor]
         if not remembered and len(newcomers) == 1:
@@ -75,14 +102,14 @@ def assign_ids(claims: Sequence[Claim], known: Sequence[Sighting]) -> list[str]:
         else:
             gone = [label for label in remembered if (anchor, label) not in present]
             (_name_by_text if anchor.startswith(_TEXT) else _name_by_link)(newcomers, remembered, gone)
-    return [given[anchor][label] for anchor, label, _ in claims]
+    return [given[anchor][label] for anchor, label, *_ in claims]
 
 
 def _name_by_link(newcomers: list[Claim], remembered: dict[str, str], gone: list[str]) -> None:
     """A link that one row has to itself is that item, whatever its title. Once shared, it is shared for good."""
     is_own = len(newcomers) == len(gone) == 1 and list(remembered.values()) == [newcomers[0].id]
     recounted = {} if is_own else {COUNTER.sub("", label): label for label in gone}
-    for anchor, label, default in newcomers:
+    for anchor, label, default, _ in newcomers:
         old = None if is_own else recounted.pop(COUNTER.sub("", label), None)
         remembered[label] = default if is_own else urn(anchor, label) if old is None else remembered[old]
 
@@ -92,7 +119,7 @@ def _name_by_text(newcomers: list[Claim], remembered: dict[str, str], gone: list
     known = Counter(map(without_counters, remembered))
     shown = known + Counter(without_counters(each.label) for each in newcomers) - Counter(map(without_counters, gone))
     taken = set(remembered.values())
-    for _, label, default in newcomers:
+    for _, label, default, _ in newcomers:
         lasting = without_counters(label)
         is_numbered = max(known[lasting], shown[lasting]) > 1
         if old := next((each for each in gone[:_MOST_COMPARED] if not is_numbered and is_edit(each, label)), ""):

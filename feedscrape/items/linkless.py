@@ -5,6 +5,7 @@ import re
 from feedscrape.documents.html import HTML, text_of
 from feedscrape.items.guess.words import COUNTER
 from feedscrape.items.rows import Row
+from feedscrape.items.stamps import split_stamp
 from feedscrape.text import fold
 
 _RANK_OR_COUNT = r"(?m)^#?\d[\d,]*+\.?(?:$|(?<=\.) )"
@@ -29,13 +30,17 @@ def _text_by_cell(row: Row) -> str:
 
 def without_counters(words: str) -> str:
     """Also without a rank, and without a cell that is only a number."""
+    words, _ = split_stamp(words)
     lines = (fold(line) for line in re.sub(_RANK_OR_COUNT, "", COUNTER.sub("", words)).split("\n"))
     return "\n".join(filter(None, lines)) or words
 
 
 def is_edit(old: str, new: str) -> bool:
     """Whether a row that opens with the same line is the old one, revised, and not its next edition."""
+    has_other_stamp = len({split_stamp(old)[1], split_stamp(new)[1]} - {""}) > 1
     old, new = without_counters(old), without_counters(new)
+    if old == new and has_other_stamp:
+        return False
     heading, _, body = old.partition("\n")
     if body and len(heading) < 40 and re.match(rf"\D*{_VERSION}", heading) and not re.match(r"\d\d\.\d\d\.", heading):
         return True

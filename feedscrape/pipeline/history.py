@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from feedscrape.config.places import DATE, END_DATE, ID, LINK
 from feedscrape.items.dating import date_by_first_sight, date_by_page
-from feedscrape.items.identity import Claim, assign_ids, claim
+from feedscrape.items.identity import Claim, assign_ids, claim, stamped
 from feedscrape.items.rows import Row
 from feedscrape.pipeline.job import Job
 from feedscrape.state.store import Sighting
@@ -23,6 +23,7 @@ def remember(job: Job, rows: list[Row], *, followed: bool = True) -> list[Row]:
     sources = {row.reader.source for row in rows}
     with state.transaction():
         known = state.sightings(sources, {each.anchor for each in claims})
+        claims = stamped(claims, known, is_kept=state.is_kept)
         firsts: dict[str, tuple[Row, Claim]] = {}
         for row, claimed, item_id in zip(rows, claims, assign_ids(claims, known), strict=True):
             row.id = item_id
@@ -51,7 +52,7 @@ def _sightings(job: Job, claimed: Sequence[tuple[Row, Claim]], known: Sequence[S
     now = int(job.run.now.timestamp())
     earliest = {each.id: each for each in sorted(known, key=lambda each: -(each.first_seen or 0))}
     sightings = []
-    for row, (anchor, label, _) in claimed:
+    for row, (anchor, label, *_) in claimed:
         old = earliest.get(row.id)
         row.is_new = old is None
         sighting = Sighting(row.reader.source, anchor, row.id, label, old.first_seen if old else None, now)
