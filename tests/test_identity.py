@@ -1,11 +1,16 @@
 import json
 import random
+from functools import cache
 from pathlib import Path
 
 import pytest
 from support import NOW, scraped
 
 import feedscrape
+from feedscrape.dates.resolving import DateReader
+from feedscrape.identity.lookup import Index, keys
+from feedscrape.identity.sightings import Sighting, Span
+from feedscrape.identity.traits import traits_of
 
 # What the first release gave for these pages. A different value means that every reader shows every item again.
 FIRST_IDS = json.loads(Path(__file__).with_name("first-ids.json").read_bytes())
@@ -259,3 +264,22 @@ def test_words_that_come_back(title, days, is_same, tmp_path):
     (first,) = ids("<li>No ferry", state=tmp_path)
     ids("<li>All is well", state=tmp_path, hours=24 * days)
     assert (ids(f"<li>{title}", state=tmp_path, hours=24 * days + 1) == [first]) == is_same
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_quick_search_of_an_index_finds_every_row_that_has_a_key(seed):
+    pick = random.Random(seed).choices
+    pieces = (
+        "Ferry|Straße|NEW|late,|İzmir|5 comments|£4.50|3 May 2024|yesterday|(12)|東京都|tide…|\n|\n|guid-00017".split(
+            "|"
+        )
+    )
+    links = ["", "town.example/a-b-c/1003", "town.example/Caf%C3/1003.PDF?id=77", "town.example/menu"]
+    rows = [
+        Sighting("s", *pick(links), *pick(["", "guid-00017"]), gap.join(pick(pieces, k=3)), gap.join(pick(pieces, k=6)), span=Span(0, 1))
+        for gap in pick([" ", ""], k=60)
+    ]  # fmt: skip
+    traits = cache(lambda row: traits_of(row, DateReader()))
+    index = Index(rows, traits)
+    for key in (key for row in rows for key in keys(traits(row))):
+        assert list(index.having(key)) == [row for row in rows if key in keys(traits(row))]

@@ -8,7 +8,6 @@ from feedscrape.dates.written import DAY_SECONDS, Written, with_year
 from feedscrape.identity.sightings import Pin, Span
 
 _MINUTE = 60
-_LONGEST_DATED_LINE = 80
 _FEWEST_RESTAMPED = 3
 
 
@@ -82,11 +81,3 @@ def first_sights(known: Sequence[int], page_dates: Sequence[datetime | None], no
         date = page_dates[index]
         below = int(date.timestamp()) if date else sights[index]
     return sights
-
-
-def without_date(line: str, dates: DateReader) -> str:
-    """For comparing a row's words. A number alone is a count, however much it looks like a date."""
-    date = dates.read(line) if len(line) <= _LONGEST_DATED_LINE and not line.isdecimal() else None
-    if not date:
-        return line
-    return "" if dates.is_only_date(line) else line[: date.start] + line[date.end :]

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from feedscrape.dates.resolving import DateReader
 from feedscrape.dates.written import DAY_SECONDS
 from feedscrape.identity.dating import first_sights, is_stamped_on_all, lasting_pin, moment_of
-from feedscrape.identity.recognition import Evidence, Identity
-from feedscrape.identity.sightings import Pin, Remembered, Sighting
+from feedscrape.identity.sightings import Evidence, Identity, Pin, Remembered, Sighting
 
 # RSS Guard 4.0 stores none of an update's articles if one is dated before 1970.
 _EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)

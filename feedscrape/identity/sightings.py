@@ -1,5 +1,8 @@
-"""What a row shows, and what is remembered of an item."""
+"""What a row shows, what is remembered of an item, and which item a row is."""
 
+from collections.abc import Iterable
+from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 _WIDEST_ZONE_SECONDS = 14 * 3600
@@ -71,3 +74,25 @@ class Remembered(NamedTuple):
     @property
     def pin(self) -> Pin:
         return Pin(self.date_text, self.date_seen, self.date_year, self.date_rule)
+
+
+class Identity(NamedTuple):
+    """`item` is what is remembered of it, and `reason` why the row is that item, or a repeat."""
+
+    id: str
+    item: Remembered | None = None
+    reason: str = ""
+    is_repeat: bool = False
+
+
+def last_looks(items: Iterable[Remembered]) -> dict[str, int]:
+    """When each source was last seen."""
+    return {item.source: item.last_seen for item in sorted(items, key=attrgetter("last_seen"))}
+
+
+class Evidence(NamedTuple):
+    """A row, with its date as it reads today."""
+
+    sighting: Sighting
+    pin: Pin
+    moment: datetime | None

@@ -1,12 +1,13 @@
 """The evidence that a row is a remembered item. The weights of its signs are added, and above 0 it is."""
 
 import re
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from feedscrape.identity.likeness import TEXT_SHARE, Likeness, compare, is_renumbered, is_successor
-from feedscrape.identity.traits import Traits, Words, dates_differ, is_file, is_permalink
+from feedscrape.identity.links import is_file, is_permalink
+from feedscrape.identity.lookup import Key
+from feedscrape.identity.traits import Traits, Words, dates_differ
 
 
 class Sign(NamedTuple):
@@ -57,35 +58,20 @@ _VERSION = r"(?:version|release|v)? ?v?\d{1,3} \d+(?: \d{1,3})*"
 class Context(NamedTuple):
     """What else is on the page and in memory.
 
-    `common` holds the links, titles and so on that more than one row or item has. `links_moved` says that most
-    known items have new links, and `names_held` that those kept their serial numbers or slugs. `guids_moved` says
-    that most have new IDs in their source.
+    `common` holds the links, titles and so on that more than one row or item has, and `slots` the links that items
+    have moved away from. `links_moved` says that most known items have new links, and `names_held` that those kept
+    their serial numbers or slugs. `guids_moved` says that most have new IDs in their source.
     """
 
-    common: frozenset[Hashable]
+    common: Container[Key]
     is_lone_row: bool = False
+    slots: frozenset[str] = frozenset()
     links_moved: bool = False
     names_held: bool = False
     guids_moved: bool = False
 
-
-def common_keys(*sides: Iterable[Traits]) -> frozenset[Hashable]:
-    counts = (Counter(key for each in side for key in keys(each)) for side in sides)
-    return frozenset(key for count in counts for key, times in count.items() if times > 1)
-
-
-def keys(each: Traits) -> Iterator[tuple[object, ...]]:
-    """All that a row may be looked up by."""
-    yield "words", each.title, each.text
-    yield "title", each.title
-    if each.text:
-        yield "text", each.text
-    if each.guid:
-        yield "guid", each.source, each.guid
-    if each.link:
-        yield "link", each.link
-        yield "path", each.path
-        yield from (("name", name) for name in each.names)
+    def is_shared(self, link: str) -> bool:
+        return link in self.slots or ("link", link) in self.common
 
 
 def signs(row: Traits, old: Traits, context: Context, *, was_absent: bool) -> list[Sign]:
@@ -103,7 +89,7 @@ def signs(row: Traits, old: Traits, context: Context, *, was_absent: bool) -> li
 
 def _is_stale(row: Traits, old: Traits, context: Context) -> bool:
     """A page that is not rebuilt says "2 hours ago" for ever, but so does each row of a log in its turn."""
-    is_in_log = ("title", row.title) in context.common and (not row.link or ("link", row.link) in context.common)
+    is_in_log = ("title", row.title) in context.common and (not row.link or context.is_shared(row.link))
     return row.date_text == old.date_text and row.all_words == old.all_words and not is_in_log
 
 
@@ -118,7 +104,7 @@ def _guid_sign(row: Traits, old: Traits, context: Context) -> Sign | None:
 
 
 def _same_link_sign(row: Traits, old: Traits, context: Context, *, was_absent: bool) -> Sign:
-    if ("link", row.link) in context.common:
+    if context.is_shared(row.link):
         return REUSABLE_LINK
     if is_permalink(row.link):
         return PERMALINK if row.names else NUMBERED_LINK
@@ -186,7 +172,7 @@ def _title_sign(row: Traits, old: Traits, context: Context) -> Sign:
 def _text_sign(row: Traits, old: Traits, context: Context) -> Sign | None:
     likeness = compare(row.text, old.text, TEXT_SHARE)
     is_telling = _is_telling(row.text, old.text)
-    has_own_link = row.link and ("link", row.link) not in context.common
+    has_own_link = row.link and not context.is_shared(row.link)
     if not has_own_link and likeness not in (Likeness.SAME, Likeness.CORRECTED):
         has_own_title = not context.is_lone_row and ("title", row.title) not in context.common
         if has_own_title and _is_telling(row.title) and (not is_telling or likeness is Likeness.RENUMBERED):

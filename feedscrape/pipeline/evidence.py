@@ -16,8 +16,7 @@ from feedscrape.extract.wording import without_ages
 from feedscrape.identity.addresses import canonical
 from feedscrape.identity.dating import moment_of, span_of
 from feedscrape.identity.first_ids import content_id
-from feedscrape.identity.recognition import Evidence
-from feedscrape.identity.sightings import Pin, Sighting
+from feedscrape.identity.sightings import Evidence, Pin, Sighting
 from feedscrape.run import Run
 from feedscrape.urls import host
 

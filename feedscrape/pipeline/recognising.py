@@ -10,9 +10,9 @@ from feedscrape.dates.resolving import DateReader, is_whole_day
 from feedscrape.dates.written import Written
 from feedscrape.drafts import Draft, Known
 from feedscrape.fetch.requests import request_key
-from feedscrape.identity.recognition import Evidence, Identity, identify
+from feedscrape.identity.recognition import identify
 from feedscrape.identity.remembering import Look, Update, updates
-from feedscrape.identity.sightings import Remembered, Sighting
+from feedscrape.identity.sightings import Evidence, Identity, Remembered, Sighting
 from feedscrape.pipeline.evidence import SourceDrafts, date_rule, evidence_by_id, evidence_of
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.relinking import relinked
@@ -101,7 +101,8 @@ def _recorded(
     job.run.doing = "keeping state"
     with state.transaction():
         remembered = _remembered(job, sources, sightings, drafts, dates)
-        identities = identify(sightings, remembered, dates, _listed_rule(job))
+        readers = dict.fromkeys(sources, next(iter(dates.values()))) | dict(dates)
+        identities = identify(sightings, remembered, readers, _listed_rule(job))
         arrival = 1 + max((item.arrival for item in remembered), default=0)
         updated = updates(rows, identities, dates, Look(job.run.seconds, arrival, sources[0], pins_dates))
         pairs = zip(identities, updated, strict=True)
