@@ -4,9 +4,13 @@
 >>> feedscrape.render(feed, "rss")
 """
 
-from feedscrape.api import render, scrape
-from feedscrape.errors import ConfigError, DeadlineError, FeedscrapeError, NetworkError, PageError
-from feedscrape.model import Enclosure, Feed, Item
+from importlib import import_module
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from feedscrape.api import render, scrape
+    from feedscrape.errors import ConfigError, DeadlineError, FeedscrapeError, NetworkError, PageError
+    from feedscrape.model import Enclosure, Feed, Item
 
 __version__ = "1.1.0"
 __all__ = [
@@ -21,3 +25,15 @@ __all__ = [
     "render",
     "scrape",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Nothing is loaded before it is used, so that the command's imports run with the collector held back."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = "errors" if name.endswith("Error") else "api" if name.islower() else "model"
+    return getattr(import_module(f"{__name__}.{home}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -60,14 +60,6 @@ class Page(NamedTuple):
     from_stranger: bool = False  # handed over by a reader, which got it from the web
 
 
-class StoredPage(NamedTuple):
-    """A page kept for a conditional request, with the validators that its own address gave."""
-
-    page: Page
-    etag: str
-    modified: str
-
-
 class Enclosure(NamedTuple):
     url: str
     type: str

@@ -179,8 +179,13 @@ def public(url: str, secrets: Iterable[str] = (), credentials: Iterable[str] = (
     """The address with no login and only the safe parameters. Links need its path, so that loses only `credentials`."""
     parts, secrets = urlsplit(url), tuple(secrets)
     kept = [pair for pair in parts.query.split("&") if _is_public(pair) and masked(pair, secrets) == pair]
-    path = masked(re.sub(_SESSION_IN_PATH, "", parts.path), credentials)
-    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], path, "&".join(kept), ""))
+    path = without_session(parts.path)
+    return urlunsplit((parts.scheme, parts.netloc.rpartition("@")[2], masked(path, credentials), "&".join(kept), ""))
+
+
+def without_session(url: str) -> str:
+    """Java and ASP.NET put one in the path. IDs are made of the result, so the pattern must not change."""
+    return re.sub(_SESSION_IN_PATH, "", url) if ";" in url or "(" in url else url
 
 
 def hide_secrets(message: str, secrets: Iterable[str]) -> str:

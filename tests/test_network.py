@@ -36,7 +36,7 @@ class NoMemory:
 
 def fetcher(*sources):
     """In this process, where a resolver and a transport can be replaced."""
-    return Fetcher(Download(sources), Run(10), NoMemory(), Network(), None)
+    return Fetcher(Download(sources), Run(10), NoMemory, Network(), None)
 
 
 @pytest.mark.parametrize(

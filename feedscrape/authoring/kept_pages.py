@@ -23,7 +23,7 @@ class KeptPages(Fetcher):
 
     def __init__(self, job: Job, kept: Kept, *, goes_further: bool = False) -> None:
         self.network = Network()
-        super().__init__(job.recipe.download, job.run, WebMemory(job.state), self.network, None)
+        super().__init__(job.recipe.download, job.run, lambda: WebMemory(job.state), self.network, None)
         self.new: dict[str, Page | FeedscrapeError] = {}
         self.has_left_out = False
         self._kept, self._goes_further = kept, goes_further

@@ -1,14 +1,13 @@
-"""`Keep items`, `Drop items` and the other keys that choose among items."""
+"""One line of `Keep items` or `Drop items`."""
 
 import operator
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable
 from typing import NamedTuple
 
 from feedscrape.config.names import Names
 from feedscrape.config.places import DATE, PLACES, TITLE
-from feedscrape.config.settings import Settings
-from feedscrape.errors import ConfigError, blame
+from feedscrape.errors import ConfigError
 from feedscrape.steps.pattern import Regex
 
 _OPERATORS = {
@@ -38,47 +37,7 @@ class Condition(NamedTuple):
     test: Regex | Comparison
 
 
-class Choice(NamedTuple):
-    """An item stays if it meets any of `keep`, all of `keep_all` and none of `drop`."""
-
-    keep: tuple[Condition, ...] = ()
-    keep_all: tuple[Condition, ...] = ()
-    drop: tuple[Condition, ...] = ()
-    sort: str = ""
-    limit: int = 0
-
-    @property
-    def conditions(self) -> tuple[Condition, ...]:
-        return self.keep + self.keep_all + self.drop
-
-    def split(self, late: Collection[str]) -> "tuple[Choice, Choice]":
-        """What can be done before the `late` values are known, so that few links are followed, and the rest."""
-
-        def early(conditions: Iterable[Condition]) -> tuple[Condition, ...]:
-            return tuple(each for each in conditions if each.value not in late)
-
-        keep = self.keep if early(self.keep) == self.keep else ()
-        before = Choice(keep, early(self.keep_all), early(self.drop))
-        if before.conditions != self.conditions or (self.sort == "date" and DATE in late):
-            return before, self
-        return self, Choice()
-
-
-def compile_choice(settings: Settings, names: Names) -> Choice:
-    def conditions(key: str, lines: Iterable[str]) -> tuple[Condition, ...]:
-        with blame(key):
-            return tuple(_condition(key, line, names) for line in lines)
-
-    return Choice(
-        conditions("Keep items", settings.keep),
-        conditions("Keep items if all", settings.keep_all),
-        conditions("Drop items", settings.drop),
-        settings.sort,
-        settings.max_items,
-    )
-
-
-def _condition(key: str, line: str, names: Names) -> Condition:
+def parse_condition(key: str, line: str, names: Names) -> Condition:
     if compared := re.fullmatch(r"([\w .-]+?)\s*([<>=!]=|[<>=])\s*(.*)", line):
         name, holds, bound = compared[1], _OPERATORS[compared[2]], compared[3]
         if re.fullmatch(_NUMBER, bound) and (name.lower() != "age" or names.has(name)):

@@ -11,7 +11,7 @@ from feedscrape.config.document import ConfigDocument
 from feedscrape.config.ini import Entry
 from feedscrape.config.keys import identify, require
 from feedscrape.config.settings import SETTINGS, Settings
-from feedscrape.config.trust import check_inheritance, needs_trust
+from feedscrape.config.trust import needs_trust
 from feedscrape.errors import ConfigError, FeedscrapeError, blame, did_you_mean
 from feedscrape.text import legal, squash
 
@@ -64,6 +64,8 @@ def load(
         layers = bases + layers
         merged = {name: entry for layer in layers for name, entry in layer.items() if name != "Extends"}
         if bases and not trust:
+            from feedscrape.config.inheritance import check_inheritance
+
             given = {f"parameter {squash(name)}" for name in parameters}
             effective = [entry for name, entry in merged.items() if entry.value and name not in given]
             check_inheritance(file.parent if file else Path(), effective, [e for base in bases for e in base.values()])

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from feedscrape.config.places import CAPTURE, CATEGORIES, COLUMN, DESCRIPTION, ITEM, MARKUP, PARAMETER, Place
 from feedscrape.errors import ConfigError, did_you_mean
-from feedscrape.steps.pattern import Pattern
 from feedscrape.steps.rule import Rule
 from feedscrape.text import squash
 
 if TYPE_CHECKING:
+    from feedscrape.steps.pattern import Pattern
     from feedscrape.steps.template import Placeholder
 
 _SYNONYMS = {"content": DESCRIPTION, "category": CATEGORIES}
@@ -87,6 +87,7 @@ class Names:
 def _groups(rule: Rule | None) -> tuple[int, Mapping[str, int]]:
     """How many groups the rule's pattern has, and the numbers of the named ones."""
     step = rule.steps.get("pattern") if rule else None
-    if step and isinstance(step.action, Pattern):
-        return step.action.compiled.groups, step.action.compiled.groupindex
-    return 0, {}
+    if not step:
+        return 0, {}
+    compiled = cast("Pattern", step.action).compiled
+    return compiled.groups, compiled.groupindex

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from feedscrape.config.conditions import compile_choice
+from feedscrape.config.choice import compile_choice
 from feedscrape.config.consistency import check_consistency
 from feedscrape.config.download import DownloadKeys, secrets_in
 from feedscrape.config.keys import FROM_LINK, KEEP_LIST, require

@@ -9,22 +9,6 @@ from feedscrape.documents.html import attribute
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
-MATHML_TAGS = {
-    *("math", "semantics", "mi", "mn", "mo", "ms", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle"),
-    *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts", "mprescripts", "mpadded"),
-    *("mphantom", "menclose", "mfenced", "mtable", "mtr", "mtd"),
-}
-MATHML_ATTRIBUTES = {
-    "math": {"display", "alttext"},
-    "mi": {"mathvariant"},
-    "mo": {"stretchy", "fence", "separator"},
-    "mspace": {"width"},
-    "mfrac": {"linethickness"},
-    "mover": {"accent"},
-    "menclose": {"notation"},
-    "mfenced": {"open", "close", "separators"},
-    "mtd": {"columnspan", "rowspan"},
-}
 # KaTeX, MathJax and MediaWiki draw a formula, and hide its MathML beside the drawing.
 _DRAWN = ".katex, mjx-container, .MathJax, .MathJax_CHTML, .MathJax_SVG, .mwe-math-element"
 

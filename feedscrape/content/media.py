@@ -6,7 +6,15 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from feedscrape.content.pictures import BACKDROPS, backdrop_of, is_decoration, is_tracker, source_of, source_set
+from feedscrape.content.pictures import (
+    BACKDROPS,
+    EMBEDDED_PICTURE,
+    backdrop_of,
+    is_decoration,
+    is_tracker,
+    source_of,
+    source_set,
+)
 from feedscrape.documents.html import attribute, next_element
 from feedscrape.urls import Base, host
 
@@ -24,7 +32,6 @@ _WATCH_PAGES = (
     (r"//(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]+).*", r"//www.youtube.com/watch?v=\1"),
     (r"//player\.vimeo\.com/video/(\d+)(?!.*\bh=).*", r"//vimeo.com/\1"),
 )
-EMBEDDED_PICTURE = r"data:image/(?:png|jpeg|gif|webp);base64,"
 _EMBEDDED_SIZES = range(3_000, 500_000)
 _LONGEST_LABEL = 60
 _LONGEST_OVERLAY = 200  # behind more text than this, a background is only decoration

@@ -6,6 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from feedscrape.text import lazy_regex
+
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
@@ -18,8 +20,9 @@ _LAZY_SOURCES = (
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "poster")
 _PLACEHOLDERS = frozenset({"blank", "spacer", "pixel", "placeholder", "transparent", "1x1", "loading"})
-_DECORATION = re.compile(r"avatar|emoji|smil(?:ey|ies)|icon(?<![a-z]icon)s?\b|badge")
+_DECORATION = lazy_regex(r"avatar|emoji|smil(?:ey|ies)|icon(?<![a-z]icon)s?\b|badge")
 _CSS_URL = r"""url\(\s*+['"]?+(?!data:|javascript:)([^'")]+)"""
+EMBEDDED_PICTURE = r"data:image/(?:png|jpeg|gif|webp);base64,"
 BACKDROPS = '[style*="url("], [poster], [data-bg], [data-background], [data-background-image]'
 
 

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from feedscrape.content.formulas import MATHML_ATTRIBUTES, MATHML_TAGS, mend_formulas
-from feedscrape.content.media import EMBEDDED_PICTURE, mend_pictures, mend_players, resolve_source_sets
+from feedscrape.content.pictures import EMBEDDED_PICTURE
 from feedscrape.documents.html import parse_piece, table_parent
 from feedscrape.text import lazy_regex
 from feedscrape.urls import LINK_SCHEMES, Base
@@ -18,7 +17,23 @@ if TYPE_CHECKING:
 
     from feedscrape.steps.css import Selector
 
-_MORE_TAGS = {"audio", "video", "source", "track", "picture", "tfoot", "section", "address", *MATHML_TAGS}
+_MATHML_TAGS = {
+    *("math", "semantics", "mi", "mn", "mo", "ms", "mtext", "mspace", "mrow", "mfrac", "msqrt", "mroot", "mstyle"),
+    *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mmultiscripts", "mprescripts", "mpadded"),
+    *("mphantom", "menclose", "mfenced", "mtable", "mtr", "mtd"),
+}
+_MATHML_ATTRIBUTES = {
+    "math": {"display", "alttext"},
+    "mi": {"mathvariant"},
+    "mo": {"stretchy", "fence", "separator"},
+    "mspace": {"width"},
+    "mfrac": {"linethickness"},
+    "mover": {"accent"},
+    "menclose": {"notation"},
+    "mfenced": {"open", "close", "separators"},
+    "mtd": {"columnspan", "rowspan"},
+}
+_MORE_TAGS = {"audio", "video", "source", "track", "picture", "tfoot", "section", "address", *_MATHML_TAGS}
 _DROPPED_WHOLE = {
     *("script", "style", "title", "svg", "template", "select", "textarea", "iframe"),
     *("annotation", "annotation-xml"),  # a formula's source, which would show beside it
@@ -34,7 +49,7 @@ _MORE_ATTRIBUTES = {
     "ol": {"reversed", "type"},
     "details": {"open"},
     "time": {"datetime"},
-    **MATHML_ATTRIBUTES,
+    **_MATHML_ATTRIBUTES,
 }
 # Most descriptions have none of these, and go to the sanitiser without being parsed twice.
 _PLAIN_ATTRIBUTE = r'src="(?!data:)[^"]+"|(?:alt|title|class|loading|decoding)="[^"]*"|(?:width|height)="\d\d+"'
@@ -80,6 +95,9 @@ class Sanitiser:
         )
 
     def _mended(self, html: str) -> str:
+        from feedscrape.content.formulas import mend_formulas
+        from feedscrape.content.media import mend_pictures, mend_players, resolve_source_sets
+
         root = parse_piece(html)
         for selector in self._remove:
             for node in selector.nodes(root):

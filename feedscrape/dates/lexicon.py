@@ -1,7 +1,7 @@
 """Finds known words in a text of any script, without the cost of compiling them into a pattern."""
 
 from collections.abc import Mapping
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from feedscrape.text import lazy_regex
 
@@ -18,6 +18,14 @@ _PLAIN = {
 }
 # The scripts that put spaces between words. In the others, a word may start anywhere.
 _WORD = lazy_regex("[a-zà-öø-ɏ\u0300-\u0dff\u10a0-\u10ff\u1e00-\u1fff]+")
+
+
+class Offset(NamedTuple):
+    """What a phrase such as `yesterday` means. With a weekday, it is the day from which to look for that."""
+
+    ago: int
+    precision: int
+    weekday: int | None = None
 
 
 def plain(text: str) -> str:

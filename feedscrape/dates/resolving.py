@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from feedscrape.dates.machine import machine_date
 from feedscrape.dates.written import CERTAIN, DAY_SECONDS, UNIT_SECONDS, Day, Written, with_year
-from feedscrape.dates.years import ListedDay, likely_day, likely_days
 
 if TYPE_CHECKING:
     from feedscrape.dates.vocabulary import Vocabulary
@@ -88,7 +87,13 @@ class DateReader:
         years: list[int | None] = [None] * len(dates)
         if not any(date and date.lacks_year for date in dates):
             return years
-        listed = {index: day for index, date in enumerate(dates) if date and (day := self._listed(date, now))}
+        from feedscrape.dates.years import ListedDay, likely_days
+
+        listed = {
+            index: ListedDay(*day, date.weekday if date.days else None)
+            for index, date in enumerate(dates)
+            if date and (day := self._day_of_any(date, now))
+        }
         days = likely_days(list(listed.values()), now.date(), future=self.future)
         for index, likely in zip(listed, days, strict=True):
             if listed[index].year is None:
@@ -105,7 +110,10 @@ class DateReader:
         if not day:
             return None
         year, month, number = day
-        year = year or likely_day(ListedDay(*day, date.weekday), now.date(), future=self.future).year
+        if not year:
+            from feedscrape.dates.years import ListedDay, likely_day
+
+            year = likely_day(ListedDay(*day, date.weekday), now.date(), future=self.future).year
         return self._at(year, month, number, date)
 
     def resolve_end(self, date: Written, start: datetime | Date | None, now: datetime) -> datetime | None:
@@ -143,12 +151,11 @@ class DateReader:
 
         return find_bare_date(text, self._words)
 
-    def _listed(self, date: Written, now: datetime) -> ListedDay | None:
+    def _day_of_any(self, date: Written, now: datetime) -> Day | None:
         if date.days:
-            day = self._day(date)
-            return ListedDay(*day, date.weekday) if day else None
+            return self._day(date)
         moment = self.resolve(date, now)
-        return ListedDay(moment.year, moment.month, moment.day) if moment else None
+        return (moment.year, moment.month, moment.day) if moment else None
 
     def _day(self, date: Written) -> Day | None:
         if day := date.days.get(CERTAIN) or date.days.get(self.order):

@@ -7,8 +7,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from feedscrape.dates import words
-from feedscrape.dates.lexicon import Lexicon, plain
-from feedscrape.dates.written import DAY_SECONDS, UNIT_SECONDS, Offset
+from feedscrape.dates.lexicon import Lexicon, Offset, plain
+from feedscrape.dates.written import DAY_SECONDS, UNIT_SECONDS
 
 if TYPE_CHECKING:
     from babel import Locale

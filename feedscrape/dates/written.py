@@ -19,14 +19,6 @@ UNIT_SECONDS: Mapping[Literal["second", "minute", "hour", "day", "week", "month"
 _BUDDHIST_ERA = 543  # years ahead, in Thailand
 
 
-class Offset(NamedTuple):
-    """What a phrase such as `yesterday` means. With a weekday, it is the day from which to look for that."""
-
-    ago: int
-    precision: int
-    weekday: int | None = None
-
-
 class Clock(NamedTuple):
     hour: int
     minute: int

@@ -24,6 +24,9 @@ def detect_type(source: str, content_type: str = "", url: str = "") -> str:
     """By the content first, since servers mislabel and stdin has no label."""
     source = unwrapped(source)
     start, label = source[:_START_CHARACTERS], content_type.partition(";")[0].lower()
+    is_table = "csv" in label or "tab-separated" in label or urlsplit(url).path.lower().endswith((".csv", ".tsv"))
+    if start.lstrip()[:14].lower() == "<!doctype html" and not is_table:
+        return "html"
     if start.lstrip()[:15].upper() == "BEGIN:VCALENDAR":
         return "ical"
     if looks_like_json(start):
@@ -32,9 +35,9 @@ def detect_type(source: str, content_type: str = "", url: str = "") -> str:
         name = root[1].lower()
         declared = "xml" in label or start.lstrip().startswith("<?xml") or "xmlns" in root[2]
         return _ROOTS.get(name) or ("xml" if declared and name != "html" and "html" not in label else "html")
-    if re.search(r"csv|tab-separated", label) or urlsplit(url).path.lower().endswith((".csv", ".tsv")):
+    if is_table:
         return "csv"
-    if label.startswith("text/") and "html" not in label and not re.match(r"(?i)\s*<!doctype html", start):
+    if label.startswith("text/") and "html" not in label:
         return "text"
     return "html" if re.search(r"(?i)</[a-z]|<(?:!doctype|br|p|li|a|img|div)\b", source) else "text"
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from feedscrape.documents.fragment import Fragment, Text
@@ -20,6 +21,7 @@ BLOCKS = HEADINGS | frozenset(
     " header hr li main nav ol option p pre section summary table tbody tfoot thead title tr ul".split()
 )
 _UNREAD = UNSEEN | {"rt", "rp", "rtc"}  # a ruby reading repeats the word that it stands over
+_MOST_CELLS = 50
 _LINE_END, _PREFORMATTED = "\0", "\1"
 _GAPS: dict[str | None, str] = {**dict.fromkeys(BLOCKS, _LINE_END), "td": " ", "th": " "}
 _TABLE_PARENTS = {"tr": "tbody", "td": "tr", "th": "tr", "tbody": "table", "thead": "table", "tfoot": "table"}
@@ -182,3 +184,7 @@ def previous_element(node: Node) -> Node | None:
     while sibling is not None and not sibling.is_element_node:
         sibling = sibling.prev
     return sibling
+
+
+def cells_of(row: Node) -> list[Node]:
+    return [child for child in islice(row.iter(), _MOST_CELLS) if child.tag in ("td", "th")]

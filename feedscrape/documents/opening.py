@@ -122,6 +122,8 @@ def as_fragment(source: str, source_type: str) -> Fragment:
 
 def plain_encoding(data: bytes, content_type: str = "", url: str = "") -> str:
     """By byte order mark, label, XML declaration or guess. A quoted <meta charset> is masked."""
+    if _is_ascii(data):
+        return "utf-8"
     from w3lib.encoding import html_encoding
 
     masked = data.lstrip().replace(b"<m", b" m").replace(b"<M", b" M") + b"\n\n\n"

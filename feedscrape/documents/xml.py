@@ -6,17 +6,9 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from feedscrape.documents.detecting import unwrapped
-from feedscrape.documents.fragment import Fragment, Text, too_deep
+from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Markup
-from feedscrape.documents.xml_mending import (
-    with_known_entities,
-    with_prefixes_declared,
-    with_sound_markup,
-    without_cdata,
-)
-from feedscrape.errors import PageError
-from feedscrape.text import escape, legal
+from feedscrape.text import escape
 
 if TYPE_CHECKING:
     from lxml.etree import _Element
@@ -62,6 +54,8 @@ class XmlSource(Text):
 
     @cached_property
     def root(self) -> XmlElement:
+        from feedscrape.documents.xml_parsing import parse_xml
+
         root = parse_xml(self.source)
         for element in root.iter("*"):
             if element.prefix is None:
@@ -77,40 +71,10 @@ class XmlSource(Text):
 
 
 def _as_markup(source: str) -> Markup:
+    from feedscrape.documents.xml_mending import without_cdata
+
     return Markup(without_cdata(source))
 
 
 def local_name(element: _Element) -> str:
     return str(element.tag).rpartition("}")[2]
-
-
-def parse_xml(source: str) -> _Element:
-    from lxml import etree
-
-    source = with_known_entities(legal(unwrapped(source).lstrip()))
-    try:
-        return _parsed(source)
-    except etree.XMLSyntaxError as error:
-        if "depth" in error.msg:
-            raise too_deep() from None
-    try:
-        return _parsed(with_sound_markup(source, _is_well_formed))
-    except etree.XMLSyntaxError as error:
-        raise PageError(f"the page is not well-formed XML: {error.msg}") from None
-
-
-def _parsed(source: str) -> _Element:
-    from lxml import etree
-
-    parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities="internal", no_network=True, huge_tree=True, remove_comments=True
-    )
-    return etree.fromstring(source.encode(), parser)
-
-
-def _is_well_formed(source: str) -> bool:
-    try:
-        _parsed(with_prefixes_declared(source))
-    except SyntaxError:
-        return False
-    return True

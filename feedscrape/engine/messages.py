@@ -10,10 +10,8 @@ from feedscrape.errors import FeedscrapeError
 from feedscrape.run import Supervisor
 
 
-class Load(NamedTuple):
+class Load(str):
     """A module that the first task will need."""
-
-    module: str
 
 
 class Start(NamedTuple):
@@ -21,18 +19,16 @@ class Start(NamedTuple):
     deadline: float
 
 
-class Started(NamedTuple):
-    """On Windows the process that was started may be only a launcher, so the worker names itself."""
-
-    pid: int
+class Started(int):
+    """The worker's own process ID, since on Windows the process that was started may be only a launcher."""
 
 
-class Doing(NamedTuple):
-    key: str
+class Doing(str):
+    """The key or stage to blame if the task is ended now."""
 
 
-class Logged(NamedTuple):
-    line: str
+class Logged(str):
+    """A line of the trace."""
 
 
 class TurnWanted(NamedTuple):
@@ -40,12 +36,12 @@ class TurnWanted(NamedTuple):
     limit: int
 
 
-class TurnGranted(NamedTuple):
-    host: str
+class TurnGranted(str):
+    """A host that the worker may now send one request to."""
 
 
-class TurnEnded(NamedTuple):
-    host: str
+class TurnEnded(str):
+    """A host that has answered such a request."""
 
 
 class Finished(NamedTuple):

@@ -121,9 +121,9 @@ class Engine:
                 case messages.Finished():
                     return message
                 case messages.Doing(key):
-                    doing = key
+                    doing = str(key)
                 case messages.Logged(line) if log:
-                    log(line)
+                    log(str(line))
                 case messages.TurnWanted():
                     self._turns.want(message, worker.channel)
                 case messages.TurnEnded(host):

@@ -84,7 +84,7 @@ class WorkerProcess:
         try:
             for message in self.channel:
                 if isinstance(message, messages.Started):
-                    self._pid = message.pid
+                    self._pid = int(message)
                 else:
                     self.inbox.put(message)
         finally:

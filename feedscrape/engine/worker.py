@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import NoReturn
 
-from feedscrape.engine import messages
+from feedscrape.engine import collect_seldom, messages
 from feedscrape.engine.messages import Channel
 from feedscrape.errors import FeedscrapeError, UnexpectedError
 
@@ -19,7 +19,6 @@ _STDIN, _STDOUT = 0, 1
 _ORPHAN_SECONDS = 3  # past the deadline, after which a stuck worker whose engine was killed ends itself
 _TIDYING_SECONDS = 0.05
 _MOST_REPORTS = 200  # of one key, as the steps of a rule take turns on every row
-ALLOCATIONS_PER_COLLECTION = 200_000  # a run makes many objects and frees few
 
 
 class _RemoteSupervisor:
@@ -59,7 +58,7 @@ def serve(incoming: int, outgoing: int) -> NoReturn:
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, _STDIN)
         os.dup2(nowhere, _STDOUT)  # whatever a library prints must not get into a feed
-        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        collect_seldom()
         _listen(Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb")), nowhere)
     finally:
         os._exit(0)
@@ -72,9 +71,9 @@ def _listen(channel: Channel, nowhere: int) -> None:
     try:
         for message in channel:
             if isinstance(message, messages.TurnGranted):
-                supervisor.grant(message.host)
+                supervisor.grant(message)
             elif isinstance(message, messages.Load):
-                import_module(message.module)
+                import_module(message)
             elif isinstance(message, messages.Start):
                 if has_worked:
                     gc.collect(0)

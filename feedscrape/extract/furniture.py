@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from feedscrape.config.places import TITLE
 from feedscrape.config.recipe import Recipe
-from feedscrape.documents.html import HTML, Element, Markup, Siblings, attribute, previous_element
+from feedscrape.documents.html import HTML, Element, Markup, Siblings, attribute, cells_of, previous_element
 from feedscrape.drafts import Draft
-from feedscrape.extract.guess.labels import cells_of
 from feedscrape.text import lazy_regex
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from feedscrape.errors import ConfigError, NetworkError, blame
-from feedscrape.fetch.memory import Memory
 from feedscrape.fetch.numbering import NoSuchPageError, counts_pages, with_number
 from feedscrape.fetch.requests import page_key, viewer_key
 from feedscrape.files import read_file
@@ -19,6 +19,7 @@ from feedscrape.urls import MASK, is_web, masked
 if TYPE_CHECKING:
     import httpx
 
+    from feedscrape.fetch.memory import Memory
     from feedscrape.fetch.session import Session
 
 
@@ -36,8 +37,11 @@ class Network:
 class Fetcher:
     """`given` is a page that came on stdin or from the reader. It stands in for the first source."""
 
-    def __init__(self, download: Download, run: Run, memory: Memory, network: Network, given: Page | None) -> None:
-        self._download, self._run, self._memory, self._network, self._given = download, run, memory, network, given
+    def __init__(
+        self, download: Download, run: Run, open_memory: Callable[[], Memory], network: Network, given: Page | None
+    ) -> None:
+        self._download, self._run, self._network, self._given = download, run, network, given
+        self._open_memory = open_memory
         if not (download.sources or download.command or given):
             raise ConfigError("it is missing; add it, or use --url, --input or --stdin", key="Download URL")
         self.sources = download.sources or ("",)
@@ -46,6 +50,10 @@ class Fetcher:
     def viewer(self) -> str:
         """A digest of all that decides what this config's requests may see."""
         return viewer_key(self._download)
+
+    @cached_property
+    def _memory(self) -> Memory:
+        return self._open_memory()
 
     @cached_property
     def session(self) -> Session:

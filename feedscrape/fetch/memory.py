@@ -1,8 +1,16 @@
 """What fetching needs the state to remember between runs."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from feedscrape.model import StoredPage
+from feedscrape.model import Page
+
+
+class StoredPage(NamedTuple):
+    """A page kept for a conditional request, with the validators that its own address gave."""
+
+    page: Page
+    etag: str
+    modified: str
 
 
 class Memory(Protocol):

@@ -6,9 +6,9 @@ from typing import Any
 import httpx
 
 from feedscrape.fetch.client import Client, as_page
-from feedscrape.fetch.memory import Memory
+from feedscrape.fetch.memory import Memory, StoredPage
 from feedscrape.fetch.requests import page_key
-from feedscrape.model import Download, Enclosure, Page, StoredPage
+from feedscrape.model import Download, Enclosure, Page
 from feedscrape.run import Run
 from feedscrape.text import digest
 from feedscrape.urls import origin, possible_secrets, spellings

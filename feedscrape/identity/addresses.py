@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from feedscrape.text import lazy_regex
-from feedscrape.urls import is_web
+from feedscrape.urls import is_web, without_session
 
 # The published lists also drop `id`, `uid` or `keyword`, which on many sites name the item.
 # Names that are sometimes real, such as `sid` and `ref`, go only with a value that shows them not to be.
@@ -24,7 +24,6 @@ _VOLATILE_PARAMETER = lazy_regex(r"""(?ix)
     (?: rss|feed|home|front|index|nav|menu|header|footer|sidebar|list|featured|latest|related|trending|popular
       | widget|banner|search|share|e?mail|newsletter|social|twitter|facebook|linkedin|reddit ) [\w-]*
 """)
-_SESSION_IN_PATH = r"(?i);(?:jsessionid|phpsessid|sid)=[^/?#;]*|/\(S\([a-z0-9]+\)\)"
 _SECRET_PARAMETER = r"""(?ix) ( [?&] (?: (?:api|app|access|auth|client|private|secret)?[_-]?(?:token|secret)
     | (?:api|app|access|auth|private|secret)[_-]?key | passw(?:or)?d | pwd | signature | (?:key|auth)(?==[^&]{20}) ) = )
     [^&\s\#]+"""
@@ -33,9 +32,7 @@ _SHORTEST_SECRET = 4  # a shorter one counts only as a whole value
 
 def canonical(url: str, ignored: Collection[str] = ()) -> str:
     """What stays the same about a link from visit to visit."""
-    if ";" in url or "(" in url:
-        url = re.sub(_SESSION_IN_PATH, "", url)
-    url, _, fragment = url.partition("#")
+    url, _, fragment = without_session(url).partition("#")
     url, _, query = url.partition("?")
     if is_web(url):
         site, _, path = url.partition("://")[2].partition("/")

@@ -4,11 +4,8 @@ from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 
-from feedscrape.config.conditions import Choice, Comparison, Condition
-from feedscrape.config.places import DESCRIPTION
-from feedscrape.documents.html import Markup
-from feedscrape.drafts import Draft, Known, texts_of
-from feedscrape.errors import blame
+from feedscrape.config.choice import Choice
+from feedscrape.drafts import Known
 from feedscrape.run import Run
 
 _CLEAR_MAJORITY = 3  # to one
@@ -20,6 +17,8 @@ def choose(
     """The limit passes over the `spared` IDs."""
     chosen = list(items)
     if choice.conditions:
+        from feedscrape.pipeline.sifting import is_wanted
+
         chosen = [item for item in chosen if is_wanted(item.draft, _moment(item), choice, language, run)]
     if choice.sort == "date":
         chosen.sort(key=lambda item: _moment(item) or datetime.min.replace(tzinfo=UTC), reverse=True)
@@ -30,31 +29,6 @@ def choose(
         counted.reverse()
     kept_ids = {id(item) for item in counted[: choice.limit]}
     return [item for item in chosen if id(item) in kept_ids or item.id in spared]
-
-
-def is_wanted(draft: Draft, date: datetime | None, choice: Choice, language: str, run: Run) -> bool:
-    def meets(condition: Condition) -> bool:
-        with blame(condition.key):
-            return _meets(draft, date, condition, language, run)
-
-    if choice.keep and not any(map(meets, choice.keep)):
-        return False
-    return all(map(meets, choice.keep_all)) and not any(map(meets, choice.drop))
-
-
-def _meets(draft: Draft, date: datetime | None, condition: Condition, language: str, run: Run) -> bool:
-    test = condition.test
-    if isinstance(test, Comparison) and test.is_age:  # an item with no date has just been seen
-        return test.holds((run.now - date).total_seconds() if date else 0, test.bound)
-    texts = texts_of(draft.value(condition.value)) or [""]
-    if condition.value == DESCRIPTION:
-        words = Markup(texts[0]).text
-        texts = [words] if isinstance(test, Comparison) else [texts[0], words]
-    if not isinstance(test, Comparison):
-        return any(test.search(text, run) for text in texts)
-    from feedscrape.numbers import read_number
-
-    return any((number := read_number(text, language)) is not None and test.holds(number, test.bound) for text in texts)
 
 
 def _moment(item: Known) -> datetime | None:

@@ -11,7 +11,7 @@ from feedscrape.content.walls import NOTICE
 from feedscrape.drafts import Body, texts_of
 from feedscrape.errors import NetworkError
 from feedscrape.pipeline.visiting import Reading
-from feedscrape.state.records import LinkedValues
+from feedscrape.state.links import LinkedValues
 from feedscrape.urls import host
 
 _LINE_MARKS = "line marks"  # kept beside a page's values, for comparing later articles with it

@@ -14,7 +14,8 @@ from feedscrape.extract.samples import has_unmatched_items, is_unlike, not_among
 from feedscrape.pipeline.bad_pages import is_broad, refuse_wall, without_placeholders
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.rule_checks import VITAL_PLACES, failing_rules
-from feedscrape.state.records import ANY_FEED, Listing
+from feedscrape.state.layout import ANY_FEED
+from feedscrape.state.records import LISTINGS, Listing
 from feedscrape.text import counted
 
 PATIENCE_DAYS = 3  # for which a page that is unlike itself is taken for a passing fault
@@ -31,20 +32,20 @@ _PLACEHOLDERS = "the rows are only placeholders"
 
 def last_listing(job: Job, source: str) -> Listing | None:
     """What these rules last found on this source."""
-    last = job.state.listings.inherit(source, job.recipe.fingerprint(*ROW_KEYS), job.feed.id)
+    last = job.state[LISTINGS].inherit(source, job.recipe.fingerprint(*ROW_KEYS), job.feed.id)
     return last if last and last.size else None
 
 
 def any_listing(job: Job, source: str) -> Listing | None:
     """The same, or else what this feed's earlier rules found."""
-    earlier = (each for feed in (job.feed.id, ANY_FEED) for each in job.state.listings.find(source=source, feed=feed))
+    earlier = (each for feed in (job.feed.id, ANY_FEED) for each in job.state[LISTINGS].find(source=source, feed=feed))
     return last_listing(job, source) or next(earlier, None)
 
 
 def doubt(job: Job, last: Listing) -> bool:
     """Note that the page is not as it was. Returns whether that may still pass."""
     since = last.doubted_since or job.run.seconds
-    job.state.listings.put(last._replace(feed=job.feed.id, doubted_since=since))
+    job.state[LISTINGS].put(last._replace(feed=job.feed.id, doubted_since=since))
     return job.run.seconds - since < _PATIENCE_SECONDS
 
 
@@ -64,12 +65,12 @@ def vetted(job: Job, source: str, recipe: Recipe, page: Extraction, last: Listin
     if last and (decay := _decay(page, last, strays, recipe)):
         mend = f'try "feedscrape repair {recipe.file}"' if recipe.file else 'see the rows with "feedscrape check"'
         job.run.warn(f"{decay}; {mend}")
-        job.state.listings.put(last._replace(feed=job.feed.id, decay=decay, doubted_since=0))
+        job.state[LISTINGS].put(last._replace(feed=job.feed.id, decay=decay, doubted_since=0))
         return page
     if last and last.type:  # rows in a new template come one at a time, so the usual number must not creep up
         strays = last.strays if ITEM in job.recipe.rules else min(strays, last.strays)
     rules, samples = job.recipe.fingerprint(*ROW_KEYS), samples_of(page.drafts, recipe)
-    job.state.listings.put(
+    job.state[LISTINGS].put(
         Listing(source, rules, job.feed.id, len(page.drafts), samples, page.page.type, _is_closed(page), strays)
     )
     return page

@@ -18,7 +18,8 @@ from feedscrape.extract.page import ParsedPage
 from feedscrape.extract.samples import not_among, still_on_page, stray_rows
 from feedscrape.pipeline.decay import PATIENCE_DAYS, doubt
 from feedscrape.pipeline.job import Job
-from feedscrape.state.records import Detection, Keys, Listing
+from feedscrape.state.detections import DETECTIONS, Detection, Keys
+from feedscrape.state.records import Listing
 from feedscrape.text import counted
 
 _MOST_LAYOUTS = 3
@@ -47,7 +48,7 @@ class _Layout(NamedTuple):
 
 def extract_by_detection(job: Job, source: str, page: ParsedPage, last: Listing | None) -> tuple[Recipe, Extraction]:
     rules = job.recipe.fingerprint(SNIP, "Page filter")
-    stored = job.state.detections.inherit(source, rules, job.feed.id)
+    stored = job.state[DETECTIONS].inherit(source, rules, job.feed.id)
     remembered = stored.layouts if stored else ()
     tried = [_tried(job, keys, page, last) for keys in remembered]
     usual = max((each for each in tried if each.size), key=lambda each: each.held, default=None)
@@ -60,7 +61,7 @@ def extract_by_detection(job: Job, source: str, page: ParsedPage, last: Listing 
     if layout.size:
         if layout.keys not in remembered:
             remembered = _with_layout(job, remembered, layout, usual)
-        job.state.detections.put(Detection(source, rules, job.feed.id, remembered))
+        job.state[DETECTIONS].put(Detection(source, rules, job.feed.id, remembered))
         job.run.log(f"items are found by {_stated(layout.keys)}")
     return layout.recipe, layout.extraction
 

@@ -8,7 +8,7 @@ from feedscrape.errors import FeedscrapeError, NetworkError
 from feedscrape.extract.values import UNKNOWN_TYPE
 from feedscrape.model import Enclosure
 from feedscrape.pipeline.job import Job
-from feedscrape.state.records import LinkedValues
+from feedscrape.state.links import LINKED_VALUES, LinkedValues
 from feedscrape.text import digest
 from feedscrape.urls import is_web
 
@@ -30,7 +30,9 @@ def with_file_details(job: Job, items: Sequence[Known]) -> Sequence[Known]:
         for enclosure in item.draft.enclosures
         if _lacks_details(enclosure)
     }
-    records = {url: job.state.linked_values.get(key) or LinkedValues(key, "", 0, "", None) for url, key in keys.items()}
+    records = {
+        url: job.state[LINKED_VALUES].get(key) or LinkedValues(key, "", 0, "", None) for url, key in keys.items()
+    }
     due = [url for url, each in records.items() if each.found is None and run.seconds - each.read_at > _RETRY_SECONDS]
     if due := due[:_MOST_REQUESTS]:
         job.fetcher.prepare()
@@ -40,7 +42,7 @@ def with_file_details(job: Job, items: Sequence[Known]) -> Sequence[Known]:
     details = {}
     for url, record in records.items():
         if record.read_at:
-            job.state.linked_values.put(record)
+            job.state[LINKED_VALUES].put(record)
         if isinstance(stored := (record.found or {}).get(ENCLOSURE), tuple) and isinstance(stored[0], Enclosure):
             details[url] = stored[0]
     return [_detailed(item, details) for item in items] if details else items

@@ -48,7 +48,7 @@ def _recorded(engine: Engine, order: Order, work: "Callable[[Job], T]", echo: Ec
     try:
         return perform(engine, order, work, echo)
     except FeedscrapeError as error:
-        from feedscrape.pipeline.health import record_failure
+        from feedscrape.pipeline.outcomes import record_failure
 
         record_failure(order, error)
         raise
@@ -67,7 +67,7 @@ def _documents(formats: Sequence[str], job: "Job") -> Documents:
 
 def _made(job: "Job", formats: Sequence[str]) -> tuple[Feed, Documents]:
     from feedscrape.formats import render
-    from feedscrape.pipeline.health import record_success
+    from feedscrape.pipeline.outcomes import record_success
 
     if job.recipe.settings.watch:
         from feedscrape.pipeline.watch import watch

@@ -15,7 +15,7 @@ from feedscrape.extract.completing import completed
 from feedscrape.extract.hints import explain_field
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.rule_checks import VITAL_PLACES
-from feedscrape.state.records import LinkedValues
+from feedscrape.state.links import LINKED_VALUES, LinkedValues
 from feedscrape.text import counted, digest
 from feedscrape.urls import is_web
 
@@ -51,7 +51,7 @@ def follow(job: Job, items: Sequence[Known], dates: DateReader) -> Followed:
     for index, item in enumerate(items):
         if is_web(_address(item, job.recipe)):
             blank = LinkedValues(digest(rules, item.source, item.id), "", 0, "", None)
-            stored[index] = job.state.linked_values.get(blank.key) or blank
+            stored[index] = job.state[LINKED_VALUES].get(blank.key) or blank
             if not _is_fresh(stored[index], _listed_as(item, dates), job):
                 due[index] = item
 
@@ -59,7 +59,7 @@ def follow(job: Job, items: Sequence[Known], dates: DateReader) -> Followed:
 
     for each in values.values():
         if each.read_at:
-            job.state.linked_values.put(each)
+            job.state[LINKED_VALUES].put(each)
     if failures:
         pages = {_address(items[index], job.recipe).partition("#")[0] for index in failures}
         job.run.warn(f"{counted(len(pages), 'linked page')} could not be read: {failures[min(failures)]}")

@@ -1,22 +1,18 @@
 """How each feed has fared: what `status` shows, and what a built or served feed says of a lasting failure."""
 
 import os
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from feedscrape.errors import FeedscrapeError
 from feedscrape.model import Feed, Item
 from feedscrape.pipeline.order import Order
-from feedscrape.run import Run
-from feedscrape.state.records import Published, RunRecord
-from feedscrape.state.store import State
+from feedscrape.pipeline.outcomes import opened_state
+from feedscrape.state.history import PUBLISHED
+from feedscrape.state.records import RUNS, RunRecord
 from feedscrape.text import escape, urn
 
-_RECORDING_SECONDS = 3
-_GAPS_AVERAGED, _FEWEST_GAPS = 20, 3
+_FEWEST_GAPS = 3
 _QUIET_GAPS, _SHORTEST_QUIET_SECONDS = 6, 3 * 86_400
 _QUIET_WITHOUT_GAPS_SECONDS = 180 * 86_400
 
@@ -46,50 +42,10 @@ class Status(NamedTuple):
         return next((word for word, holds in signs if holds), "ok")
 
 
-def record_success(state: State, order: Order, run: Run, feed: Feed, *, has_news: bool) -> None:
-    if not order.label:
-        return
-    last, now = state.runs.get(order.key) or RunRecord(order.key, order.label), run.seconds
-    if has_news and last.last_new_item:
-        gaps = min(last.gaps + 1, _GAPS_AVERAGED)
-        last = last._replace(usual_gap=last.usual_gap + (now - last.last_new_item - last.usual_gap) // gaps, gaps=gaps)
-    latest = max(feed.items, key=lambda item: item.date or feed.updated, default=None)
-    state.runs.put(
-        last._replace(
-            title=feed.title,
-            items=len(feed.items),
-            latest_title=latest.title if latest else "",
-            error="",
-            warnings=tuple(run.warnings),
-            last_run=now,
-            last_success=now,
-            failing_since=0,
-            last_new_item=now if has_news or not last.last_new_item else last.last_new_item,
-        )
-    )
-    if order.is_published:
-        state.published.load(run=order.published_key)
-        state.published.put(Published(order.published_key, feed._replace(generated=feed.updated)))
-
-
-def record_failure(order: Order, error: FeedscrapeError) -> None:
-    """Outside the worker, which may have been ended. A path that names no config is no feed."""
-    if order.read_only or not order.label or (order.file and not order.file.is_file()):
-        return
-    with _opened(order.state_dir, order.now, read_only=False) as (state, now):
-        last = state.runs.get(order.key) or RunRecord(order.key, order.label)
-        cause = ": ".join(filter(None, (error.key, " ".join(error.cause.splitlines()))))
-        state.runs.put(
-            last._replace(
-                error=cause, warnings=tuple(error.warnings), last_run=now, failing_since=last.failing_since or now
-            )
-        )
-
-
 def statuses(state_dir: Path | None) -> list[Status]:
     """Of every URL that has run, and every config that has and is still there."""
-    with _opened(state_dir) as (state, now):
-        records = [each for each in state.runs.find() if not os.path.isabs(each.config) or os.path.exists(each.config)]
+    with opened_state(state_dir) as (state, now):
+        records = [each for each in state[RUNS].find() if not os.path.isabs(each.config) or os.path.exists(each.config)]
     return sorted((_status(record, now) for record in records), key=lambda status: status.config)
 
 
@@ -116,8 +72,8 @@ def _status(record: RunRecord, now: int) -> Status:
 
 def last_good_feed(order: Order, failure_hours: float) -> tuple[Feed, bool] | None:
     """With an item on top that says what broke, once the feed has failed for that long; and whether it has one."""
-    with _opened(order.state_dir, order.now) as (state, now):
-        record, published = state.runs.get(order.key), state.published.get(order.published_key)
+    with opened_state(order.state_dir, order.now) as (state, now):
+        record, published = state[RUNS].get(order.key), state[PUBLISHED].get(order.published_key)
     if not (record and published):
         return None
     feed = published.feed
@@ -140,10 +96,3 @@ def last_good_feed(order: Order, failure_hours: float) -> tuple[Feed, bool] | No
         reported,
     )
     return feed._replace(items=(report, *feed.items), updated=max(feed.updated, reported)), True
-
-
-@contextmanager
-def _opened(folder: Path | None, now: datetime | None = None, *, read_only: bool = True) -> Iterator[tuple[State, int]]:
-    run = Run(_RECORDING_SECONDS, now=now)
-    with closing(State(folder, run, read_only=read_only)) as state:
-        yield state, run.seconds

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cache
-from typing import NamedTuple
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.config.consistency import doubts
 from feedscrape.config.loading import Config
@@ -17,8 +17,10 @@ from feedscrape.pipeline.order import Order
 from feedscrape.run import Run, Supervisor, Trace
 from feedscrape.state.records import FeedRecord
 from feedscrape.state.store import State
-from feedscrape.state.web import WebMemory
 from feedscrape.text import digest
+
+if TYPE_CHECKING:
+    from feedscrape.fetch.memory import Memory
 
 _network = cache(Network)  # a worker keeps its connections from run to run
 
@@ -53,13 +55,19 @@ def started(order: Order, config: Config, limits: Limits, supervisor: Supervisor
         for doubt in doubts(recipe.places, recipe.rules, recipe.linked):
             run.warn(doubt)
         with closing(State(order.state_dir, run, read_only=order.read_only)) as state:
-            fetcher = Fetcher(recipe.download, run, WebMemory(state), _network(), order.page)
+            fetcher = Fetcher(recipe.download, run, partial(_web_memory, state), _network(), order.page)
             yield Job(order, recipe, run, state, fetcher, _feed(recipe, fetcher, state))
     except Exception as exception:
         error = exception if isinstance(exception, FeedscrapeError) else UnexpectedError.of(exception)
         error.cause, error.traceback = run.redact(error.cause), run.redact(error.traceback)
         error.args, error.warnings = (error.cause,), run.warnings
         raise error from None
+
+
+def _web_memory(state: State) -> "Memory":
+    from feedscrape.state.web import WebMemory
+
+    return WebMemory(state)
 
 
 def _trace(order: Order, supervisor: Supervisor) -> Trace | None:

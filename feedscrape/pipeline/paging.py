@@ -15,7 +15,6 @@ from feedscrape.fetch.numbering import NoSuchPageError
 from feedscrape.fetch.walls import bot_wall
 from feedscrape.identity.addresses import canonical
 from feedscrape.model import Page
-from feedscrape.pipeline.choosing import is_wanted
 from feedscrape.pipeline.evidence import SourceDrafts
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.recognising import which_are_known
@@ -87,6 +86,8 @@ def _has_enough(job: Job, drafts: Sequence[Draft], page: ParsedPage) -> bool:
         or any(each.value in job.recipe.late for each in choice.conditions)
     ):
         return False
+    from feedscrape.pipeline.sifting import is_wanted
+
     wanted = (is_wanted(draft, None, choice, page.dates.language, job.run) for draft in drafts)
     return sum(wanted) >= choice.limit
 

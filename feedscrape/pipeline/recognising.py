@@ -15,9 +15,8 @@ from feedscrape.identity.remembering import Look, Update, updates
 from feedscrape.identity.sightings import Evidence, Identity, Remembered, Sighting
 from feedscrape.pipeline.evidence import SourceDrafts, date_rule, evidence_by_id, evidence_of
 from feedscrape.pipeline.job import Job
-from feedscrape.pipeline.relinking import relinked
 from feedscrape.pipeline.sources import source_key
-from feedscrape.state.records import DayOrder
+from feedscrape.state.records import DAY_ORDERS, DayOrder
 from feedscrape.text import shorten
 
 
@@ -72,17 +71,21 @@ def _remembered(
     job: Job, sources: Sequence[str], rows: Sequence[Sighting], drafts: Sequence[Draft], dates: Mapping[str, DateReader]
 ) -> Sequence[Remembered]:
     items = job.state.items.candidates(sources, rows)
+    if all(item.text or item.guid or not item.link for item in items):
+        return items
+    from feedscrape.pipeline.relinking import relinked
+
     return relinked(items, rows, drafts, dates, job.recipe.settings.ignored_parameters)
 
 
 def _with_day_order(job: Job, source: SourceDrafts) -> DateReader:
     dates, request = source.page.dates, request_key(job.recipe.download, source.address)
-    stored = job.state.day_orders.inherit(source.key, request)
+    stored = job.state[DAY_ORDERS].inherit(source.key, request)
     remembered = stored.day_order if stored else ""
     texts = {draft.date for draft in source.drafts} | {draft.end_date for draft in source.drafts}
     order, is_proven = dates.choose_order(map(dates.read, texts), remembered)
     if is_proven or remembered:
-        job.state.day_orders.put(DayOrder(source.key, request, order if is_proven else remembered))
+        job.state[DAY_ORDERS].put(DayOrder(source.key, request, order if is_proven else remembered))
     return dates.with_order(order)
 
 

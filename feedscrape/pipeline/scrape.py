@@ -9,7 +9,6 @@ from feedscrape.drafts import Known
 from feedscrape.model import Feed
 from feedscrape.pipeline.assembly import assemble, titled
 from feedscrape.pipeline.choosing import choose
-from feedscrape.pipeline.history import with_history
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.listing import Listing, read_listing
 from feedscrape.pipeline.recognising import Recognised, recognise, settle
@@ -53,5 +52,9 @@ def scrape(job: Job) -> Scraped:
         from feedscrape.pipeline.enclosures import with_file_details
 
         items = list(with_file_details(job, items))
-    items = with_history(job, titled(items, page, recipe), {item.id for item in recognised.items}, language)
+    items = titled(items, page, recipe)
+    if recipe.is_feed and (recipe.settings.history or job.order.is_published):
+        from feedscrape.pipeline.history import with_history
+
+        items = with_history(job, items, {item.id for item in recognised.items}, language)
     return Scraped(assemble(job, listings, items), any(item.is_new for item in items), listings, recognised, items)

@@ -6,7 +6,7 @@ from feedscrape.config.recipe import ROW_KEYS
 from feedscrape.drafts import Known
 from feedscrape.pipeline.following import Followed
 from feedscrape.pipeline.job import Job
-from feedscrape.state.records import Held, Waiting
+from feedscrape.state.links import WAITING, Held, Waiting
 from feedscrape.text import counted, digest
 
 _MOST_WAITS = 2
@@ -14,7 +14,7 @@ _MOST_WAITS = 2
 
 def waiting_items(job: Job, source: str) -> Waiting:
     rules = digest(job.recipe.fingerprint(*ROW_KEYS, "Keep", "Drop"), *job.recipe.parameters.values.values())
-    stored = job.state.waiting.inherit(source, rules, job.feed.id)
+    stored = job.state[WAITING].inherit(source, rules, job.feed.id)
     return Waiting(source, rules, job.feed.id, stored.held if stored else ())
 
 
@@ -38,6 +38,6 @@ def admitted(job: Job, waiting: Waiting, listed: Sequence[Known], followed: Foll
     if held:
         job.run.warn(f"{counted(len(held), 'new item')} will wait for the next run, to go out whole")
     if held or waiting.held:
-        job.state.waiting.put(waiting._replace(held=tuple(held)))
+        job.state[WAITING].put(waiting._replace(held=tuple(held)))
     held_ids = {item.id for _, item in held}
     return [item for item in followed.items if item.id not in held_ids]

@@ -23,7 +23,7 @@ from feedscrape.pipeline.assembly import describe
 from feedscrape.pipeline.bad_pages import is_broad, refuse_wall
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.sources import each_source, first_pages, source_key
-from feedscrape.state.records import Change, Watch
+from feedscrape.state.watches import WATCHES, Change, Watch
 from feedscrape.steps.filters.chain import joined
 from feedscrape.steps.step import Step
 from feedscrape.text import digest, escape, legal, shorten, urn
@@ -69,7 +69,7 @@ def filtered(job: Job, difference: str) -> str:
 
 
 def _watch(job: Job, address: str, downloaded: Page) -> _Source:
-    recipe, watches = job.recipe, job.state.watches
+    recipe, watches = job.recipe, job.state[WATCHES]
     page = open_listing(downloaded, recipe, job.run)
     key, text = source_key(job, address, page), _snapshot(job, page)
     # The source's key leaves out parameters that look like tracking, and two files may have one name.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from feedscrape.identity.first_ids import plain_id
 from feedscrape.identity.sightings import Remembered, Sighting
 from feedscrape.state.database import Database
-from feedscrape.state.table import DAY, selected_columns
+from feedscrape.state.layout import DAY, selected_columns
 
 _RECENT_DAYS = 14  # before the last look; an item gone for longer is found again only by its link, title or ID
 _KEEP_GONE_DAYS, _KEEP_GONE_ITEMS = 400, 20_000

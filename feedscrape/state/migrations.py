@@ -12,10 +12,14 @@ from feedscrape.documents.fragment import Text
 from feedscrape.drafts import Body, Draft, Known, Row, Value
 from feedscrape.identity.sightings import Remembered
 from feedscrape.model import Enclosure
-from feedscrape.state import records
+from feedscrape.state.detections import Detection
 from feedscrape.state.encoding import encode
-from feedscrape.state.records import ANY_FEED
+from feedscrape.state.fetching import Pause
+from feedscrape.state.layout import ANY_FEED
+from feedscrape.state.links import Held, Waiting
+from feedscrape.state.records import DayOrder, FeedRecord, Listing
 from feedscrape.state.schema import FORMAT_VERSION, TABLES
+from feedscrape.state.watches import Change, Watch
 
 
 def migrate(connection: Connection, version: int) -> None:
@@ -73,22 +77,22 @@ def _from_note(key: str, value: Any) -> Iterator[tuple[str, Any]]:
     kind, _, rest = key.replace("date order", "order").partition(" ")
     source, _, rules = rest.partition(" ")
     if kind == "order":
-        yield "day_orders", records.DayOrder(source, ANY_FEED, value)
+        yield "day_orders", DayOrder(source, ANY_FEED, value)
     elif kind == "detected":
-        yield "detections", records.Detection(source, rules, ANY_FEED, (value,))
+        yield "detections", Detection(source, rules, ANY_FEED, (value,))
     elif kind == "listing":
-        yield "listings", records.Listing(source, rules, ANY_FEED, value["count"], tuple(value["items"]))
+        yield "listings", Listing(source, rules, ANY_FEED, value["count"], tuple(value["items"]))
     elif kind == "since":
-        yield "feeds", records.FeedRecord(source, ANY_FEED, "", "", int(value))
+        yield "feeds", FeedRecord(source, ANY_FEED, "", "", int(value))
     elif kind == "pause":
-        yield "pauses", records.Pause(key, int(value))
+        yield "pauses", Pause(key, int(value))
     elif kind == "watch":
         members = ("id", "time", "title", "link", "first", "difference", "shown")
-        changes = tuple(records.Change(*(change[name] for name in members)) for change in value["changes"])
-        yield "watches", records.Watch(key, ANY_FEED, value["text"], changes)
+        changes = tuple(Change(*(change[name] for name in members)) for change in value["changes"])
+        yield "watches", Watch(key, ANY_FEED, value["text"], changes)
     elif kind == "waiting":
-        held = (records.Held(each["waits"], Known(_draft(each), source, id)) for id, each in value.items())
-        yield "waiting", records.Waiting(source, rules, ANY_FEED, tuple(held))
+        held = (Held(each["waits"], Known(_draft(each), source, id)) for id, each in value.items())
+        yield "waiting", Waiting(source, rules, ANY_FEED, tuple(held))
 
 
 def _draft(held: dict[str, Any]) -> Draft:

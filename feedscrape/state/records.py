@@ -1,14 +1,10 @@
-"""What the state's tables hold. Each record's members are its table's columns, the key first."""
+"""What every run remembers, apart from its items."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from feedscrape.drafts import Known, Value
-from feedscrape.model import Feed
+from feedscrape.state.layout import RUN_DAYS, Layout
 
-ANY_FEED = ""  # in place of a feed or request, in what was stored before the state told them apart
-
-Keys = Mapping[str, str]
 Sample = Mapping[str, str]  # an item's values by place, for finding it in a redesigned page
 
 
@@ -26,15 +22,6 @@ class DayOrder(NamedTuple):
     source: str
     request: str
     day_order: str
-
-
-class Detection(NamedTuple):
-    """The rules that have found a page's items, the longest-standing first."""
-
-    source: str
-    rules: str
-    feed: str
-    layouts: tuple[Keys, ...]
 
 
 class Listing(NamedTuple):
@@ -55,67 +42,6 @@ class Listing(NamedTuple):
     decay: str = ""
 
 
-class Change(NamedTuple):
-    id: str
-    time: int
-    title: str
-    link: str
-    is_first: bool
-    difference: str
-    shown: str
-
-
-class Watch(NamedTuple):
-    name: str
-    feed: str
-    text: str
-    changes: tuple[Change, ...]
-
-
-class Held(NamedTuple):
-    waits: int
-    item: Known
-
-
-class Waiting(NamedTuple):
-    """The new items whose linked pages have failed."""
-
-    source: str
-    rules: str
-    feed: str
-    held: tuple[Held, ...]
-
-
-class LinkedValues(NamedTuple):
-    """`listed_as` stands for the item's row when the page was read."""
-
-    key: str
-    listed_as: str
-    read_at: int
-    base: str
-    found: Mapping[str, Value] | None
-
-
-class History(NamedTuple):
-    """The IDs of a feed's entries in order, each with when it left the page, or 0."""
-
-    feed: str
-    entries: Mapping[str, int]
-
-
-class Entry(NamedTuple):
-    feed: str
-    id: str
-    item: Known
-
-
-class Published(NamedTuple):
-    """The last good feed of a config that is built or served."""
-
-    run: str
-    feed: Feed
-
-
 class RunRecord(NamedTuple):
     """A config's last run. `usual_gap` is the seconds that pass between runs with new items, over `gaps` of them."""
 
@@ -134,21 +60,7 @@ class RunRecord(NamedTuple):
     gaps: int = 0
 
 
-class PageRecord(NamedTuple):
-    request: str
-    url: str
-    body: bytes
-    content_type: str
-    next_url: str
-    etag: str
-    modified: str
-
-
-class Pause(NamedTuple):
-    host: str
-    until: int
-
-
-class Session(NamedTuple):
-    key: str
-    value: str
+FEEDS = Layout("feeds", FeedRecord)
+DAY_ORDERS = Layout("day_orders", DayOrder, key_length=2)
+LISTINGS = Layout("listings", Listing, key_length=3)
+RUNS = Layout("runs", RunRecord, days=RUN_DAYS)

@@ -2,35 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic
 
 from feedscrape.state.database import Database
 from feedscrape.state.encoding import decode, encode
-from feedscrape.state.records import ANY_FEED
-from feedscrape.state.schema import TABLES
+from feedscrape.state.layout import ANY_FEED, DAY, Layout, Record
 
-Record = TypeVar("Record", bound=tuple[Any, ...])
 Key = tuple[str, ...]
-
-DAY = 86_400
-
-
-def selected_columns(table: str, names: Sequence[str]) -> str:
-    """Cast to their types, which damage to the file may have changed."""
-    types = dict(re.findall(r"(\w+) (TEXT|INTEGER|BLOB|JSON)", TABLES[table]))
-    return ", ".join(f"CAST(coalesce({name}, '') AS {types[name].replace('JSON', 'TEXT')})" for name in names)
 
 
 class Table(Generic[Record]):
-    """A record is kept for `days` after it was last put."""
-
-    def __init__(self, database: Database, now: int, name: str, kind: type[Record], key_length: int, days: int) -> None:
-        self._database, self._name, self._kind, self._key_length = database, name, kind, key_length
-        self._now, self._expires = now, now + days * DAY
-        self._columns: tuple[str, ...] = kind._fields  # type: ignore[attr-defined]
-        self._is_json = [f" {column} JSON" in TABLES[name] for column in self._columns]
+    def __init__(self, layout: Layout[Record], database: Database, now: int) -> None:
+        self._layout, self._database, self._expires = layout, database, now + layout.days * DAY
+        self._name, self._columns, self._key_length = layout.name, layout.columns, layout.key_length
         self._stored: dict[Key, tuple[Any, ...]] = {}  # rows as they were read, with their expiry
         self._pending: dict[Key, tuple[Any, ...] | None] = {}
 
@@ -50,8 +34,9 @@ class Table(Generic[Record]):
     def load(self, **wanted: str) -> list[Key]:
         """Reads records without decoding them, after which to put one that has not changed writes nothing."""
         conditions = "".join(f" AND {column} = ?" for column in wanted)
-        columns = selected_columns(self._name, (*self._columns, "expires"))
-        query = f"SELECT {columns} FROM {self._name} WHERE 1{conditions} ORDER BY expires DESC, rowid DESC"
+        query = (
+            f"SELECT {self._layout.selected} FROM {self._name} WHERE 1{conditions} ORDER BY expires DESC, rowid DESC"
+        )
         rows = {row[: self._key_length]: row for row in self._database.read(query, *wanted.values())}
         self._stored |= rows
         return list(rows)
@@ -61,7 +46,8 @@ class Table(Generic[Record]):
 
     def put(self, record: Record) -> None:
         key = record[: self._key_length]
-        row = tuple(encode(value) if is_json else value for value, is_json in zip(record, self._is_json, strict=True))
+        members = zip(record, self._layout.is_json, strict=True)
+        row = tuple(encode(value) if is_json else value for value, is_json in members)
         stored = self._stored.get(key)
         if stored and stored[:-1] == row and stored[-1] > self._expires - DAY:
             self._pending.pop(key, None)
@@ -88,9 +74,9 @@ class Table(Generic[Record]):
                 self._stored.pop(key, None)
 
     def _record(self, row: tuple[Any, ...]) -> Record | None:
+        layout = self._layout
+        members = zip(row, layout.is_json, strict=False)
         try:
-            return self._kind(
-                *(decode(value) if is_json else value for value, is_json in zip(row, self._is_json, strict=False))
-            )
+            return layout.kind(*(decode(value, layout.holds) if is_json else value for value, is_json in members))
         except (ValueError, LookupError, TypeError, AttributeError):  # a damaged value counts as none
             return None

@@ -1,9 +1,10 @@
-"""What fetching remembers: pages for conditional requests, hosts' pauses, and logins' sessions."""
+"""The state as the fetcher's `Memory`."""
 
 from math import ceil
 
-from feedscrape.model import Page, StoredPage
-from feedscrape.state.records import PageRecord, Pause, Session
+from feedscrape.fetch.memory import StoredPage
+from feedscrape.model import Page
+from feedscrape.state.fetching import PAGES, PAUSES, SESSIONS, PageRecord, Pause, Session
 from feedscrape.state.store import State
 
 
@@ -12,9 +13,10 @@ class WebMemory:
 
     def __init__(self, state: State) -> None:
         self._state = state
+        self._pages, self._pauses, self._sessions = state[PAGES], state[PAUSES], state[SESSIONS]
 
     def page(self, request: str) -> StoredPage | None:
-        if not (stored := self._state.pages.get(request)):
+        if not (stored := self._pages.get(request)):
             return None
         return StoredPage(
             Page(stored.url, stored.body, stored.content_type, stored.next_url), stored.etag, stored.modified
@@ -22,21 +24,21 @@ class WebMemory:
 
     def store_page(self, request: str, page: StoredPage | None) -> None:
         if page is None:
-            self._state.pages.delete(request)
+            self._pages.delete(request)
         else:
             url, body, content_type, next_url, *_ = page.page
-            self._state.pages.put(PageRecord(request, url, body, content_type, next_url, page.etag, page.modified))
+            self._pages.put(PageRecord(request, url, body, content_type, next_url, page.etag, page.modified))
 
     def pause(self, host: str) -> float:
-        return pause.until if (pause := self._state.pauses.get(host)) else 0
+        return pause.until if (pause := self._pauses.get(host)) else 0
 
     def store_pause(self, host: str, until: float) -> None:
         with self._state.transaction():
-            self._state.pauses.put(Pause(host, ceil(until)))
+            self._pauses.put(Pause(host, ceil(until)))
 
     def session(self, key: str) -> str:
-        return session.value if (session := self._state.sessions.get(key)) else ""
+        return session.value if (session := self._sessions.get(key)) else ""
 
     def store_session(self, key: str, value: str) -> None:
         with self._state.transaction():
-            self._state.sessions.put(Session(key, value))
+            self._sessions.put(Session(key, value))

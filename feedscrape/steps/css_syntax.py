@@ -17,7 +17,7 @@ _TOKEN = lazy_regex(rf"""(?sx)
     | :eq\( \s* (?P<position> \d+ ) \s* \)
     | ::?[\w-]+ | \\. | {_STRING} | .""")
 _ARGUMENT = lazy_regex(rf"(?sx) \s* ( {_STRING} | [^,]+ )")
-_EXTENDED = re.compile(r"::|:(?:contains|-soup|scope|eq|first(?!-)|last(?!-))|(?:^|,)\s*[>+]")
+_EXTENDED = lazy_regex(r"::|:(?:contains|-soup|scope|eq|first(?!-)|last(?!-))|(?:^|,)\s*[>+]")
 
 # html2rss's positions are among siblings of one type, and count from 1.
 _POSITIONS = {":first": ":first-of-type", ":last": ":last-of-type"}
@@ -32,7 +32,7 @@ class Syntax(NamedTuple):
 
 
 def parse_selector(query: str) -> Syntax:
-    if not _EXTENDED.search(query):
+    if set(query).isdisjoint(":>+") or not _EXTENDED.search(query):
         return Syntax(query, query)
     for_html, for_xml = "", ""
     marks: dict[str, str] = {}  # by text

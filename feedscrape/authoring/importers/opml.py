@@ -7,7 +7,7 @@ from functools import partial
 
 from feedscrape.authoring.importers import css2rss, dialects, freshrss, rssbridge
 from feedscrape.authoring.importers.conversion import NEEDS_TRUST, Conversion, Imported, Job, name_of_address, skipped
-from feedscrape.documents.xml import parse_xml
+from feedscrape.documents.xml_parsing import parse_xml
 from feedscrape.errors import ConfigError, PageError
 from feedscrape.text import counted
 from feedscrape.urls import is_web

@@ -10,8 +10,7 @@ from feedscrape.content.pictures import first_picture
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import Element, Markup
 from feedscrape.extract.guess.links import href_of
-from feedscrape.extract.guess.paths import sample_of
-from feedscrape.extract.guess.repeats import in_most
+from feedscrape.extract.guess.sampling import in_most, sample_of
 from feedscrape.text import lazy_regex
 
 if TYPE_CHECKING:

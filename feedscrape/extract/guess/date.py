@@ -13,8 +13,7 @@ from feedscrape.extract.guess.above import Above
 from feedscrape.extract.guess.date_columns import DateColumns
 from feedscrape.extract.guess.headline import Headline
 from feedscrape.extract.guess.mentions import full_date_in, in_elements, in_title, rank, time_alone
-from feedscrape.extract.guess.paths import sample_of
-from feedscrape.extract.guess.repeats import FEWEST_ROWS
+from feedscrape.extract.guess.sampling import FEWEST_ROWS, sample_of
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node

@@ -11,7 +11,7 @@ from feedscrape.dates.resolving import DateReader
 from feedscrape.dates.written import Written
 from feedscrape.extract.guess.mentions import Mention, in_attributes, in_bylines, in_element, mentions_in, rank
 from feedscrape.extract.guess.paths import Path, follow, path_to
-from feedscrape.extract.guess.repeats import FEWEST_ROWS
+from feedscrape.extract.guess.sampling import FEWEST_ROWS
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node

@@ -13,7 +13,6 @@ from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import HTML, Element, Markup
 from feedscrape.documents.json import Json
 from feedscrape.documents.xml import XmlElement, local_name
-from feedscrape.extract.guess.above import Above
 from feedscrape.extract.guess.picture import guess_pictures
 from feedscrape.text import shorten
 
@@ -51,6 +50,10 @@ class Guesses:
 
     def with_years(self, texts: Sequence[str]) -> list[str]:
         """Each row's date, with the year from a heading above the row if it has none."""
+        if not any(date and date.lacks_year for date in map(self._dates.read, texts)):
+            return list(texts)
+        from feedscrape.extract.guess.above import Above
+
         above = Above(self._dates)
         return [
             above.with_year(text, row.node) if isinstance(row, Element) else text

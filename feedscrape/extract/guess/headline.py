@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.dates.resolving import DateReader
-from feedscrape.documents.html import HEADINGS, attribute, text_of
-from feedscrape.extract.guess.labels import cells_of, header_of
+from feedscrape.documents.html import HEADINGS, attribute, cells_of, text_of
+from feedscrape.extract.guess.labels import header_of
 from feedscrape.extract.guess.links import (
     MOST_WEIGHED,
     href_of,

@@ -6,13 +6,12 @@ import re
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from feedscrape.documents.html import ancestors, text_of
+from feedscrape.documents.html import ancestors, cells_of, text_of
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
 
 _LONGEST_LABEL = 30
-_MOST_CELLS = 50
 _LEVELS = 3  # how deep a value may be wrapped below its label's level
 
 
@@ -40,10 +39,6 @@ def header_of(cell: Node) -> str:
     if len(cells) != len(headers) or re.search(r"\d", first.text()):
         return ""
     return next((text_of(header) for own, header in zip(cells, headers, strict=True) if own.mem_id == cell.mem_id), "")
-
-
-def cells_of(row: Node) -> list[Node]:
-    return [child for child in islice(row.iter(), _MOST_CELLS) if child.tag in ("td", "th")]
 
 
 def _worded_before(node: Node) -> Node | None:

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from feedscrape.dates.resolving import DateReader
 from feedscrape.extract.guess.headline import Headline, find_headline
 from feedscrape.extract.guess.links import href_of, is_mid_sentence, is_side
-from feedscrape.extract.guess.paths import Path, find, follow, path_to, sample_of
-from feedscrape.extract.guess.repeats import FEWEST_ROWS, Repeats, repeated_addresses, repeated_texts
+from feedscrape.extract.guess.paths import Path, find, follow, path_to
+from feedscrape.extract.guess.repeats import Repeats, repeated_addresses, repeated_texts
+from feedscrape.extract.guess.sampling import FEWEST_ROWS, sample_of
 from feedscrape.extract.guess.subject import subject_at, subject_path
 from feedscrape.extract.guess.title import LONGEST_TITLE, plain_title, title_of
 from feedscrape.extract.guess.words import READ_MORE

@@ -1,18 +1,13 @@
 """Where in its row an element is, in a form that finds the same place in other rows."""
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.documents.html import previous_element
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
-
-T = TypeVar("T")
-
-_SAMPLE = 20
 
 
 class Step(NamedTuple):
@@ -24,13 +19,6 @@ class Step(NamedTuple):
 
 
 Path = tuple[Step, ...]
-
-
-def sample_of(rows: Sequence[T]) -> Sequence[T]:
-    """From all through the list."""
-    if len(rows) <= _SAMPLE:
-        return rows
-    return [rows[index * len(rows) // _SAMPLE] for index in range(_SAMPLE)]
 
 
 def path_to(node: "Node", row: "Node") -> Path | None:

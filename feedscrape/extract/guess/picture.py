@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from feedscrape.content.pictures import BACKDROPS, first_picture
-from feedscrape.extract.guess.paths import sample_of
-from feedscrape.extract.guess.repeats import in_most
+from feedscrape.extract.guess.sampling import in_most, sample_of
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node

@@ -1,15 +1,13 @@
 """What most rows of a list have in common, and which therefore says nothing of any one of them."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.documents.html import attribute
+from feedscrape.extract.guess.sampling import in_most
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
-
-FEWEST_ROWS = 3  # two rows that are alike may be one item, shown twice
 
 
 class Repeats(NamedTuple):
@@ -31,11 +29,6 @@ def repeated_texts(rows: "Sequence[Node]") -> frozenset[str]:
 
 def repeated_addresses(rows: "Sequence[Node]") -> frozenset[str]:
     return in_most([[attribute(link, "href") for link in row.css("a[href]")] for row in rows])
-
-
-def in_most(rows: Sequence[Iterable[str]]) -> frozenset[str]:
-    counts = Counter(value for values in rows for value in set(values))
-    return frozenset(value for value, count in counts.items() if count >= FEWEST_ROWS and 2 * count > len(rows))
 
 
 def _texts(node: "Node") -> set[str]:

@@ -8,7 +8,8 @@ from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element, Markup, node_of, text_of
 from feedscrape.documents.indenting import indented
 from feedscrape.documents.json import Json
-from feedscrape.documents.xml import XmlElement, XmlSource, parse_xml
+from feedscrape.documents.xml import XmlElement, XmlSource
+from feedscrape.documents.xml_parsing import parse_xml
 from feedscrape.errors import ConfigError, PageError, did_you_mean
 from feedscrape.run import Run
 from feedscrape.steps.step import Action

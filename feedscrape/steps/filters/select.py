@@ -6,7 +6,8 @@ from typing import Any
 
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import Element, Markup, ancestors
-from feedscrape.documents.xml import XmlElement, XmlSource, parse_xml
+from feedscrape.documents.xml import XmlElement, XmlSource
+from feedscrape.documents.xml_parsing import parse_xml
 from feedscrape.errors import ConfigError
 from feedscrape.run import Run
 from feedscrape.steps import css as css_step
