@@ -25,7 +25,7 @@ def restore(name, folder):
         database.executescript((STATES / f"{name}.sql").read_text())
 
 
-@pytest.fixture(params=["format-1", "format-2"])
+@pytest.fixture(params=["format-1", "format-2", "format-3"])
 def released(request, tmp_path):
     """What each feed gave when that format was dumped. The state is in the user's usual folder."""
     restore(request.param, tmp_path / "state")

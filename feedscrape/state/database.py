@@ -11,7 +11,7 @@ from typing import Any
 
 from feedscrape.files import reason
 from feedscrape.run import Run
-from feedscrape.state.schema import FORMAT_VERSION, TABLES
+from feedscrape.state.schema import FORMAT_VERSION, SAME_TABLES_SINCE, TABLES
 
 FILE_NAME = "state.sqlite"
 _LONGEST_WAIT_SECONDS = 10
@@ -115,7 +115,7 @@ class Database:
         self._open()
         with self.transaction(), suppress(sqlite3.Error), closing(sqlite3.connect(aside)) as damaged:
             damaged.text_factory = lambda data: data.decode(errors="replace")
-            for table in TABLES if _version(damaged) == FORMAT_VERSION else ():
+            for table in TABLES if _version(damaged) >= SAME_TABLES_SINCE else ():
                 if rows := list(_readable_rows(damaged, table)):
                     self.write(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 

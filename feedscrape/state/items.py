@@ -11,7 +11,12 @@ from feedscrape.state.layout import DAY, selected_columns
 _RECENT_DAYS = 14  # before the last look; an item gone for longer is found again only by its link, title or ID
 _KEEP_GONE_DAYS, _KEEP_GONE_ITEMS = 400, 20_000
 _GONE_DAYS = 7
-_LATEST = "SELECT max(last_seen + 0) FROM items WHERE source = ? GROUP BY source"
+_COLUMNS = selected_columns("items", Remembered._fields)
+_LAST_LOOK = "SELECT max(last_seen) FROM items WHERE source = ? AND last_seen < 1e12"  # and not a damaged value
+_RECENT = "SELECT rowid FROM items WHERE source = ?1 AND last_seen >= ?2"
+_OLDER = """WITH marks AS (SELECT value FROM json_each(?3))
+    SELECT rowid FROM items WHERE source = ?1 AND last_seen < ?2
+    AND (id IN marks OR guid IN marks OR link IN marks OR title IN marks)"""
 
 
 class Items:
@@ -20,23 +25,22 @@ class Items:
 
     def candidates(self, sources: Iterable[str], rows: Sequence[Sighting]) -> list[Remembered]:
         """The items that these rows may be: those seen lately, and older ones that are like a row which is not."""
-        found = []
-        for source in sources:
-            for (latest,) in self._database.read(_LATEST, source):
-                found += self._of_source(source, latest - _RECENT_DAYS * DAY, rows)
-        return found
+        return [item for source in sources for item in self._of_source(source, rows)]
 
-    def _of_source(self, source: str, since: int, rows: Sequence[Sighting]) -> list[Remembered]:
-        select = f"SELECT {selected_columns('items', Remembered._fields)} FROM items WHERE source = ?1"
-        recent = list(map(Remembered._make, self._database.read(f"{select} AND last_seen >= ?2", source, since)))
+    def _of_source(self, source: str, rows: Sequence[Sighting]) -> list[Remembered]:
+        last_looks = [last or 0 for (last,) in self._database.read(_LAST_LOOK, source)]
+        since = max(last_looks, default=0) - _RECENT_DAYS * DAY
+        recent = self._read(_RECENT, source, since)
+        if not self._database.read("SELECT 1 FROM items WHERE source = ? AND last_seen < ? LIMIT 1", source, since):
+            return recent
         shown = {(item.link, item.guid, item.title, item.text, item.date_text) for item in recent}
         others = [row for row in rows if (row.link, row.guid, row.title, row.text, row.date_text) not in shown]
-        if not others:
-            return recent
         marks = {mark for row in others for mark in (plain_id(row), row.link, row.title) if mark}
-        query = f"""WITH marks AS (SELECT value FROM json_each(?3)) {select} AND last_seen < ?2
-            AND (id IN marks OR guid IN marks OR link IN marks OR title IN marks)"""
-        return recent + list(map(Remembered._make, self._database.read(query, source, since, json.dumps([*marks]))))
+        return recent + self._read(_OLDER, source, since, json.dumps([*marks])) if marks else recent
+
+    def _read(self, rowids: str, *values: object) -> list[Remembered]:
+        rows = self._database.read(f"SELECT {_COLUMNS} FROM items WHERE rowid IN ({rowids})", *values)
+        return list(map(Remembered._make, rows))
 
     def record(self, items: Iterable[Remembered]) -> None:
         self._database.write(f"REPLACE INTO items VALUES ({', '.join('?' * len(Remembered._fields))})", items)

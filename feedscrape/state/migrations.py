@@ -18,13 +18,14 @@ from feedscrape.state.fetching import Pause
 from feedscrape.state.layout import ANY_FEED
 from feedscrape.state.links import Held, Waiting
 from feedscrape.state.records import DayOrder, FeedRecord, Listing
-from feedscrape.state.schema import FORMAT_VERSION, TABLES
+from feedscrape.state.schema import FORMAT_VERSION, ITEMS_INDEX, TABLES
 from feedscrape.state.watches import Change, Watch
 
 
 def migrate(connection: Connection, version: int) -> None:
     if version == 0:
         _create_tables(connection)
+        connection.execute(ITEMS_INDEX)
     else:
         for migration in MIGRATIONS[version - 1 :]:
             migration(connection)
@@ -109,4 +110,8 @@ def _value(name: str, text: str) -> Value:
     return tuple(text.splitlines()) if name == CATEGORIES or re.match(r"Field |Group.* field ", name) else text
 
 
-MIGRATIONS: tuple[Callable[[Connection], None], ...] = (_from_format_1,)  # from format 1, 2 and so on to the next
+def _from_format_2(connection: Connection) -> None:
+    connection.execute(ITEMS_INDEX)
+
+
+MIGRATIONS: tuple[Callable[[Connection], None], ...] = (_from_format_1, _from_format_2)  # each to the next format

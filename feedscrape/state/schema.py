@@ -1,6 +1,7 @@
-"""The tables of state format 2. Times are Unix seconds, and a row goes when it `expires`."""
+"""The tables of state format 3. Times are Unix seconds, and a row goes when it `expires`."""
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+SAME_TABLES_SINCE = 2
 
 TABLES = {
     "items": """source TEXT, id TEXT, link TEXT, guid TEXT, title TEXT, text TEXT,
@@ -27,3 +28,7 @@ TABLES = {
     "sessions": "key TEXT PRIMARY KEY, value TEXT, expires INTEGER",
     "chores": "name TEXT PRIMARY KEY, expires INTEGER",
 }
+
+
+# Recent items are found by when they were last seen, and older ones by these few columns, without reading their text.
+ITEMS_INDEX = "CREATE INDEX items_by_sight ON items (source, last_seen, id, guid, link, title)"
