@@ -27,13 +27,13 @@ class Body:
 
     __slots__ = ("_html",)
 
-    def __init__(self, html: str | Callable[[], str] = "") -> None:
+    def __init__(self, html: str | Callable[[], object] = "") -> None:
         self._html = html
 
     @property
     def html(self) -> str:
         if not isinstance(self._html, str):
-            self._html = self._html()
+            self._html = str(self._html())
         return self._html
 
     def __bool__(self) -> bool:

@@ -29,6 +29,6 @@ def completed(
             reader = FieldReader(recipe, run, Converter(Base(base), dates, recipe.settings))
             as_fragment = Markup if place_id == DESCRIPTION else Text
             listed = [as_fragment(text) for text in texts_of(draft.value(name)) if text]
-            value = reader.read(name, recipe.rule_of(name), draft.row, listed, whole.value)
+            value = reader.reading(name, recipe.rule_of(name))(draft.row, listed, whole.value)
             whole = whole.with_values({name: Body(str(value)) if name == DESCRIPTION else value})
     return whole

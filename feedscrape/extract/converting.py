@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 
 from feedscrape.config.places import LINK, Place
 from feedscrape.config.settings import Settings
 from feedscrape.content.direction import in_its_direction
 from feedscrape.content.sanitiser import Sanitiser
 from feedscrape.dates.resolving import DateReader
-from feedscrape.dates.serial import from_serial
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element
 from feedscrape.documents.json import Json, markup_of
@@ -39,15 +38,9 @@ class Converter:
             "date": self._date,
         }
 
-    def value(self, place: Place, fragments: Iterable[Fragment]) -> Value:
-        """The first usable match, or all of them for a place that keeps many."""
-        if not place.many:
-            return self.text(place, fragments)
-        matches = _spread(fragments, by_line=not place.is_custom)
-        if place.kind == "enclosure":
-            return tuple(dict.fromkeys(filter(None, map(self._enclosure, matches))))
-        texts = filter(None, map(self._text, matches))
-        return tuple(texts if place.is_custom else dict.fromkeys(texts))
+    def conversion(self, place: Place) -> Callable[[Iterable[Fragment]], Value]:
+        """To the first usable match, or to all of them for a place that keeps many."""
+        return partial(self._every if place.many else self.text, place)
 
     def text(self, place: Place, fragments: Iterable[Fragment]) -> str:
         convert = self._by_kind[place.kind]
@@ -61,6 +54,13 @@ class Converter:
             return ""
         origin = fragment.node if isinstance(fragment, Element) else None
         return in_its_direction(self._sanitiser.clean(html), origin, right_to_left=self._right_to_left)
+
+    def _every(self, place: Place, fragments: Iterable[Fragment]) -> Value:
+        matches = _spread(fragments, by_line=not place.is_custom)
+        if place.kind == "enclosure":
+            return tuple(dict.fromkeys(filter(None, map(self._enclosure, matches))))
+        texts = filter(None, map(self._text, matches))
+        return tuple(texts if place.is_custom else dict.fromkeys(texts))
 
     @cached_property
     def _sanitiser(self) -> Sanitiser:
@@ -81,7 +81,10 @@ class Converter:
         """An exact date is worth more than the "3 hours ago" beside it."""
         floating = ""
         for text in values.date_texts(fragment):
-            text = (self._is_table and from_serial(text)) or text
+            if self._is_table:
+                from feedscrape.dates.serial import from_serial
+
+                text = from_serial(text) or text
             if date := self._dates.read(text):
                 if not date.floats:
                     return text

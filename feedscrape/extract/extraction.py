@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import repeat
+from itertools import repeat, starmap
 from typing import NamedTuple
 
 from feedscrape.config import places
@@ -75,7 +75,7 @@ def read_about(page: ParsedPage, recipe: Recipe, run: Run) -> dict[str, str]:
     for name, place in places.PLACES.items():
         if place.scope == "page" and place.kind != "nodes":
             unruled = page.says(name) if may_guess else ()
-            about[name] = str(reader.read(name, recipe.rules.get(name), Row(page.root), unruled, no_values))
+            about[name] = str(reader.reading(name, recipe.rules.get(name))(Row(page.root), unruled, no_values))
     return about
 
 
@@ -87,7 +87,7 @@ def _read_groups(groups: Sequence[Row], recipe: Recipe, reader: FieldReader) -> 
         values = dict(by_path.get(group.path[:-1], {}))
         for name in names:
             if recipe.level_of(name) == len(group.path):
-                values[name] = reader.read(name, recipe.rule_of(name), group, (), values.__getitem__)
+                values[name] = reader.reading(name, recipe.rule_of(name))(group, (), values.__getitem__)
         by_path[group.path] = values
     return by_path
 
@@ -108,11 +108,11 @@ def _read_columns(rows: Rows, groups: GroupValues, page: ParsedPage, recipe: Rec
         unruled = defaults.column(place_id) if not rule or rule.uses_unruled else ()
         if not rule and not unruled and place_id in recipe.places:
             continue
-        each_row = zip(rows.items, unruled or repeat(()), lookups, strict=False)
+        read, each_row = reader.reading(name, rule), zip(rows.items, unruled or repeat(()), lookups, strict=False)
         if name == DESCRIPTION:
-            columns[name] = [Body(partial(_html, reader, recipe, *arguments)) for arguments in each_row]
+            columns[name] = [Body(partial(read, *arguments)) for arguments in each_row]
         else:
-            columns[name] = [reader.read(name, rule, *arguments) for arguments in each_row]
+            columns[name] = list(starmap(read, each_row))
         if name == DATE and rule:
             columns[name] = defaults.guesses.with_years([str(text) for text in columns[name]])
     return columns
@@ -120,11 +120,6 @@ def _read_columns(rows: Rows, groups: GroupValues, page: ParsedPage, recipe: Rec
 
 def _value_at(columns: Columns, index: int, name: str) -> Value:
     return columns[name][index] if name in columns else ""
-
-
-def _html(reader: FieldReader, recipe: Recipe, row: Row, unruled: Iterable[Fragment], others: Lookup) -> str:
-    rule = None if DESCRIPTION in recipe.late else recipe.rules.get(DESCRIPTION)
-    return str(reader.read(DESCRIPTION, rule, row, unruled, others))
 
 
 class _Unruled:

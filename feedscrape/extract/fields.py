@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from feedscrape.steps.template import Placeholder
 
 Lookup = Callable[[str], Value]  # a row's other values, by name
+Reading = Callable[[Row, Iterable[Fragment], Lookup], Value]  # also given what the place would hold with no rule
 
 
 def no_values(name: str) -> Value:
@@ -35,17 +36,20 @@ class FieldReader:
     def __init__(self, recipe: Recipe, run: Run, converter: Converter) -> None:
         self._recipe, self._run, self.converter = recipe, run, converter
 
-    def read(self, name: str, rule: Rule | None, row: Row, unruled: Iterable[Fragment], others: Lookup) -> Value:
-        """`unruled` is what the place would hold with no rule: a guess, or a source's own value."""
-        place = self._recipe.places.get(name.removeprefix(MARKUP))
+    def reading(self, name: str, rule: Rule | None) -> Reading:
+        """What does not depend on the row is settled here, once for all the rows."""
+        place, run = self._recipe.places.get(name.removeprefix(MARKUP)), self._run
         if not place:
-            return self._unplaced(name, row.fragment)
-        found = self._matches(place, rule, row, unruled, others) if rule else unruled
-        if rule and place.id == DESCRIPTION and self._recipe.settings.all_matches:
-            found = [_joined(found)]
-        if name.startswith(MARKUP):
-            return next(map(self.converter.html, found), "")
-        return self.converter.value(place, found)
+            return lambda row, unruled, others: self._unplaced(name, row.fragment)
+        convert = self._markup if name.startswith(MARKUP) else self.converter.conversion(place)
+        if not rule:
+            return lambda row, unruled, others: convert(unruled)
+        if place.id == DESCRIPTION and self._recipe.settings.all_matches:
+            return lambda row, unruled, others: convert([_joined(self._matches(place, rule, row, unruled, others))])
+        if rule.selects and len(rule.steps) == 1 and not rule.template:
+            (step,) = rule.steps.values()
+            return lambda row, unruled, others: convert(step(row.fragment, run))
+        return lambda row, unruled, others: convert(self._matches(place, rule, row, unruled, others))
 
     def filled(self, place: Place, rule: Rule, found: Iterable[Fragment], others: Lookup) -> Iterator[Fragment]:
         """The rule's template, once for each match."""
@@ -63,6 +67,9 @@ class FieldReader:
             is_wordless_title = place.label == TITLE and not re.search(r"\w", text)
             if has_values or not (place.kind in _ADDRESS_OF or place.label == ID or is_wordless_title):
                 yield Markup(text) if as_html else Text(text)
+
+    def _markup(self, found: Iterable[Fragment]) -> Value:
+        return next(map(self.converter.html, found), "")
 
     def _matches(
         self, place: Place, rule: Rule, row: Row, unruled: Iterable[Fragment], others: Lookup

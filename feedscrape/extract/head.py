@@ -41,7 +41,7 @@ class Head:
     @cached_property
     def _tags(self) -> list[Node]:
         """Found in one pass, since each search of a large page costs milliseconds."""
-        return self._root.css("meta, link, base, a[rel~=next i][href]")
+        return self._root.css("meta, link, base, [rel~=next i]")
 
     @cached_property
     def _meta(self) -> dict[str, str]:

@@ -117,9 +117,10 @@ class LinkedPage:
         """A rule that finds nothing in the linked part is tried on the whole page, as for the title of a topic."""
         rule = self._recipe.rule_of(name)
         unruled = self._unruled(name.removeprefix(MARKUP)) if not rule or rule.uses_unruled else ()
-        if self._part and (value := self._reader.read(name, rule, Row(self._part), unruled, known.value)):
+        read = self._reader.reading(name, rule)
+        if self._part and (value := read(Row(self._part), unruled, known.value)):
             return value
-        return self._reader.read(name, rule, Row(self.page.root), unruled, known.value)
+        return read(Row(self.page.root), unruled, known.value)
 
     def _unruled(self, place: str) -> Iterator[Fragment]:
         page, html = self.page, self._html
