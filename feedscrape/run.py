@@ -52,18 +52,14 @@ class Run:
         self.deadline = deadline or time.monotonic() + timeout
         self.warnings: list[str] = []
         self.complaints: dict[str, str] = {}  # why a step, by key, last came up empty
-        self._supervisor, self._doing = supervisor, ""
+        self.doing = ""
+        self._supervisor = supervisor
 
-    @property
-    def doing(self) -> str:
-        """The key or stage to blame if the run is ended now."""
-        return self._doing
-
-    @doing.setter
-    def doing(self, key: str) -> None:
-        if key != self._doing and self._supervisor:
+    def begin(self, key: str) -> None:
+        """The key or stage to blame if the run is ended from now on."""
+        self.doing = key
+        if self._supervisor:
             self._supervisor.doing(key)
-        self._doing = key
 
     @property
     def seconds(self) -> int:

@@ -45,7 +45,7 @@ def detect(
     page: ParsedPage, recipe: Recipe, run: Run, examples: Collection[str] = (), *, within: Fragment | None = None
 ) -> Keys | None:
     """Config keys for the main list or, given the titles of some items, for the list that holds most of them."""
-    run.doing = "finding the items"
+    run.begin("finding the items")
     scope, wanted = within or searched_part(page, recipe, run), {letters(example) for example in examples} - {""}
     if isinstance(scope, HTML):
         profiles = survey(scope.node)

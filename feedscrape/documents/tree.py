@@ -20,6 +20,7 @@ MAX_REPEATS = 250_000  # of formatting tags that were left open
 _SCRATCH_CHARACTERS, _SMALLEST_PIECE = 200_000, 100
 _PROBE_CHARACTERS, _PROBE_TAGS = 32_768, 10_000
 _LARGE_PAGE = 500_000  # characters
+_UNUSUAL_DEPTH = 100  # tried first, since the selector for the limit is slow to compile
 _HARMLESS_OPEN_TAGS = 50
 _ALIKE_TAGS_KEPT = 3  # HTML forgets older ones with the same name and attributes
 
@@ -162,5 +163,9 @@ def _refuse_runaway_nesting(source: str) -> None:
 
 def _check_depth(root: Node, source: str) -> None:
     # Two levels are allowed for <html> and <body>.
-    if _has_many_tags(source) and root.css_first(">".join("*" * (MAX_DEPTH + 3))):
+    if _has_many_tags(source) and _has_levels(root, _UNUSUAL_DEPTH) and _has_levels(root, MAX_DEPTH + 3):
         raise too_deep()
+
+
+def _has_levels(root: Node, count: int) -> bool:
+    return root.css_first(">".join("*" * count)) is not None

@@ -117,7 +117,7 @@ def _dry_step(rule: Rule, values: list[Fragment], run: Run) -> tuple[Step | None
     """The first step that gives nothing and what it was given, or else the rule's results."""
     for step in rule.steps.values():
         run.complaints.pop(step.key, None)
-        run.doing = step.key
+        run.begin(step.key)
         results = [each for value in values[:_ROWS_TRIED] for each in step.action(value, run) if each.source]
         if not results:
             return step, values

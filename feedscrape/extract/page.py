@@ -1,7 +1,7 @@
 """A page, opened as a config asks: decoded, filtered, classified, and with its address settled."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from importlib import import_module
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ class ParsedPage(NamedTuple):
     def offered_feeds(self) -> list[str]:
         return list(filter(None, map(self.base.resolve, self.head.feeds))) if self.head else []
 
-    def own_links(self, ignored: Collection[str]) -> set[str]:
+    def own_links(self, ignored: tuple[str, ...]) -> set[str]:
         """The canonical forms of a link back to this page, which says nothing of its row."""
         return {canonical(self.address, ignored), canonical(self.lasting_address, ignored)}
 
@@ -91,7 +91,7 @@ def _parsed(document: Document, root: Fragment, kind: str, recipe: Recipe, run: 
     head = Head(original.node) if isinstance(original, Markup) else None
     source: Source | None = None
     if kind in _READY_MADE:
-        run.doing = f"reading the {kind}"
+        run.begin(f"reading the {kind}")
         source = import_module(f"feedscrape.sources.{kind}").read(root, recipe.settings, run)
     stated = head or source
     url = Base("").resolve(document.page.url or (stated.address if stated else ""))

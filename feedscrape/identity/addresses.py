@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from feedscrape.text import lazy_regex
@@ -27,10 +28,12 @@ _VOLATILE_PARAMETER = lazy_regex(r"""(?ix)
 _SECRET_PARAMETER = r"""(?ix) ( [?&] (?: (?:api|app|access|auth|client|private|secret)?[_-]?(?:token|secret)
     | (?:api|app|access|auth|private|secret)[_-]?key | passw(?:or)?d | pwd | signature | (?:key|auth)(?==[^&]{20}) ) = )
     [^&\s\#]+"""
+_LINKS_KEPT = 10_000  # as several stages ask about each row's link
 _SHORTEST_SECRET = 4  # a shorter one counts only as a whole value
 
 
-def canonical(url: str, ignored: Collection[str] = ()) -> str:
+@lru_cache(maxsize=_LINKS_KEPT)
+def canonical(url: str, ignored: tuple[str, ...] = ()) -> str:
     """What stays the same about a link from visit to visit."""
     url, _, fragment = without_session(url).partition("#")
     url, _, query = url.partition("?")

@@ -77,7 +77,7 @@ def _made(job: "Job", formats: Sequence[str]) -> tuple[Feed, Documents]:
         from feedscrape.pipeline.scrape import scrape
 
         feed, has_news = scrape(job)[:2]  # so that the page's tree is freed before the feed's is built
-    job.run.doing = "writing the feed"
+    job.run.begin("writing the feed")
     documents = {name: render(feed, name, job.run.warn) for name in formats}
     record_success(job.state, job.order, job.run, feed, has_news=has_news)
     return feed, documents

@@ -101,7 +101,7 @@ def _recorded(
     # The sources of a merged feed that did not answer today still own their items' IDs.
     merged = [source_key(job, address) for address in job.fetcher.sources] if len(job.fetcher.sources) > 1 else []
     sources = list(dict.fromkeys([*merged, *dates]))
-    job.run.doing = "keeping state"
+    job.run.begin("keeping state")
     with state.transaction():
         remembered = _remembered(job, sources, sightings, drafts, dates)
         readers = dict.fromkeys(sources, next(iter(dates.values()))) | dict(dates)

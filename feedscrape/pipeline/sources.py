@@ -23,7 +23,7 @@ _SOURCE_THREADS = 16
 def first_pages(job: Job) -> Pages:
     """Each source's page, or why there is none. Several sources leave time to do without the slow ones."""
     sources, run = job.fetcher.sources, job.run
-    run.doing = "Download URL"
+    run.begin("Download URL")
     if len(sources) == 1 and not job.fetcher.is_remote(sources[0]):
         return {sources[0]: job.fetcher.source(sources[0])}
     seconds = run.remaining if len(sources) == 1 else run.spare

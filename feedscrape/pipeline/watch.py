@@ -110,7 +110,7 @@ def _snapshot(job: Job, page: ParsedPage) -> str:
 
 def _change(job: Job, page: ParsedPage, name: str, earlier: Watch | None, text: str) -> Change:
     recipe = job.recipe
-    job.run.doing = "Watch changes"
+    job.run.begin("Watch changes")
     difference = text_difference(earlier.text, text) if earlier else text
     shown = filtered(job, difference) if earlier else difference or "(empty)"
     lines = shown.splitlines() if earlier else ()

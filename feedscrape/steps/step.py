@@ -16,7 +16,8 @@ class Step:
         self.key, self.query, self.action = key, query, action
 
     def __call__(self, fragment: Fragment, run: Run) -> Sequence[Fragment]:
-        run.doing = self.key
+        if run.doing != self.key:
+            run.begin(self.key)
         try:
             results = self.action(fragment, run)
         except FeedscrapeError as error:
