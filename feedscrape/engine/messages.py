@@ -15,8 +15,11 @@ class Load(str):
 
 
 class Start(NamedTuple):
+    """A task that `is_alone` is a command's only one, with no others to share a host with or to tidy up for."""
+
     task: Callable[[Supervisor], Any]
     deadline: float
+    is_alone: bool
 
 
 class Started(int):

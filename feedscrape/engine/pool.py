@@ -36,20 +36,21 @@ class Engine:
 
     def __init__(self, *, for_one_command: bool = False) -> None:
         self._may_fork = for_one_command and sys.platform == "linux"
-        self._for_one_command = for_one_command
+        self._for_one_command, self._has_one_task = for_one_command, False
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
         self._lock, self._turns = threading.Lock(), Turns()
 
-    def prepare(self, module: str, *, shared: Iterable[str] = (), workers: int = 1) -> None:
+    def prepare(self, module: str, *, shared: Iterable[str] = (), tasks_at_once: int = 1) -> None:
         """Start workers now, so that they load this module while the caller reads its options and its input.
 
         Where workers are forked, they inherit the `shared` modules, which are then loaded only once.
         """
+        self._has_one_task = self._for_one_command and tasks_at_once == 1
         if self._may_fork:
             for name in shared:
                 import_module(name)
-        for worker in self._started(workers):
+        for worker in self._started(tasks_at_once):
             worker.channel.send(messages.Load(module))
             self._give_back(worker, is_reusable=True)
 
@@ -58,7 +59,7 @@ class Engine:
         worker = self._take()
         is_reusable = False
         try:
-            worker.channel.send(messages.Start(task, limits.deadline))
+            worker.channel.send(messages.Start(task, limits.deadline, self._has_one_task))
             finished = self._supervise(worker, limits, log)
             is_reusable = finished.is_idle and (self._for_one_command or worker.megabytes() < _LARGEST_IDLE_MEGABYTES)
         finally:

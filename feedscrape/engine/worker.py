@@ -7,7 +7,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -22,8 +22,8 @@ _MOST_REPORTS = 200  # of one key, as the steps of a rule take turns on every ro
 
 
 class _RemoteSupervisor:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, channel: Channel, *, is_alone: bool) -> None:
+        self._channel, self._is_alone = channel, is_alone
         self._reports = Counter[str]()
         self._turns: dict[str, threading.Semaphore] = {}
 
@@ -35,8 +35,11 @@ class _RemoteSupervisor:
     def log(self, line: str) -> None:
         self._channel.send(messages.Logged(line))
 
+    def turn(self, host: str, limit: int) -> AbstractContextManager[None]:
+        return nullcontext() if self._is_alone else self._granted_turn(host, limit)
+
     @contextmanager
-    def turn(self, host: str, limit: int) -> Iterator[None]:
+    def _granted_turn(self, host: str, limit: int) -> Iterator[None]:
         granted = self._turns.setdefault(host, threading.Semaphore(0))
         self._channel.send(messages.TurnWanted(host, limit))
         granted.acquire()
@@ -66,8 +69,8 @@ def serve(incoming: int, outgoing: int) -> NoReturn:
 
 def _listen(channel: Channel, nowhere: int) -> None:
     channel.send(messages.Started(os.getpid()))
-    busy, has_worked = threading.Event(), False
-    supervisor = _RemoteSupervisor(channel)
+    busy = threading.Event()
+    supervisor = _RemoteSupervisor(channel, is_alone=True)
     try:
         for message in channel:
             if isinstance(message, messages.TurnGranted):
@@ -75,13 +78,10 @@ def _listen(channel: Channel, nowhere: int) -> None:
             elif isinstance(message, messages.Load):
                 import_module(message)
             elif isinstance(message, messages.Start):
-                if has_worked:
-                    gc.collect(0)
-                has_worked = True
                 # This timer is a C thread, so it fires even while a library holds the interpreter.
                 seconds = max(message.deadline - time.monotonic(), 0) + _ORPHAN_SECONDS
                 faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
-                supervisor = _RemoteSupervisor(channel)
+                supervisor = _RemoteSupervisor(channel, is_alone=message.is_alone)
                 busy.set()
                 # A thread for each task, so that what it keeps in thread-local storage goes with it.
                 threading.Thread(target=_perform, args=(message, supervisor, channel, busy), daemon=True).start()
@@ -110,6 +110,8 @@ def _perform(start: messages.Start, supervisor: _RemoteSupervisor, channel: Chan
         channel.send(messages.Finished(result, error, is_idle))
     except Exception as unsendable:
         channel.send(messages.Finished(None, UnexpectedError.of(unsendable), is_idle))
+    if not start.is_alone:  # now, while no one waits for it
+        gc.collect(0)
 
 
 def end_descendants(pid: int) -> None:

@@ -11,7 +11,6 @@ from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, FOL
 from feedscrape.config.recipe import Recipe
 from feedscrape.content import walls
 from feedscrape.content.anchors import part_at
-from feedscrape.content.article import extract_article
 from feedscrape.content.outline import SENTENCE, letters
 from feedscrape.content.recordings import playing_time_in, recording_in
 from feedscrape.documents.fragment import Fragment, Text
@@ -21,7 +20,6 @@ from feedscrape.errors import NetworkError, PageError
 from feedscrape.extract.fields import FieldReader
 from feedscrape.extract.guess.fields import Guesses
 from feedscrape.extract.page import ParsedPage
-from feedscrape.extract.published import publication_date
 from feedscrape.identity.addresses import canonical
 from feedscrape.run import Run
 from feedscrape.urls import is_web
@@ -131,6 +129,8 @@ class LinkedPage:
         elif not html or not page.head:
             yield from page.says(place)
         elif place == DATE:
+            from feedscrape.extract.published import publication_date
+
             title, listed = self._draft.title, self._draft.date
             yield Text(publication_date(html, page.head, page.address, page.dates, self._run.now, title, listed))
         elif place == ENCLOSURE:
@@ -143,6 +143,8 @@ class LinkedPage:
                 yield Text(playing_time_in(html.node))
 
     def _article(self) -> Iterator[Fragment]:
+        from feedscrape.content.article import extract_article
+
         scope = Markup(self._part.source) if isinstance(self._part, Element) else self._part or self.page.root
         address = (self.page.head.address if self.page.head else "") or self.page.address
         found = extract_article(scope, address, self._draft.title, self._teaser, self._recipe.settings.remove)

@@ -12,7 +12,6 @@ from feedscrape.documents.fragment import Fragment
 from feedscrape.drafts import Body, Known, texts_of
 from feedscrape.errors import FeedscrapeError, NetworkError
 from feedscrape.extract.completing import completed
-from feedscrape.extract.hints import explain_field
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.rule_checks import VITAL_PLACES
 from feedscrape.state.links import LINKED_VALUES, LinkedValues
@@ -134,6 +133,8 @@ def _check_rules(job: Job, followed: Sequence[LinkedValues], missed: Mapping[str
     for place in sorted(recipe.linked & recipe.rules.keys()):
         has_values = any(each.found and place in each.found for each in followed)
         if article := missed.get(place):
+            from feedscrape.extract.hints import explain_field
+
             error = explain_field(recipe.places[place], recipe.rules[place], [article], job.run, " on the linked pages")
             if place in VITAL_PLACES and not has_values:
                 raise error
