@@ -32,9 +32,9 @@ def scrape(
     from pathlib import Path
 
     from feedscrape.documents.opening import handed_over
+    from feedscrape.folders import default_state_folder
     from feedscrape.pipeline.feeds import make_feed
     from feedscrape.pipeline.order import Order
-    from feedscrape.state.folder import default_folder
 
     body = page.encode(errors="replace") if isinstance(page, str) else page
     order = Order(
@@ -43,7 +43,7 @@ def scrape(
         dict(parameters),
         trust,
         page=None if body is None else handed_over(body),
-        state_dir=(default_folder() if state else None) if isinstance(state, bool) else Path(state),
+        state_dir=(default_state_folder() if state else None) if isinstance(state, bool) else Path(state),
         now=now,
     )
     feed, warnings = make_feed(_engine(os.getpid()), order)

@@ -8,7 +8,7 @@ import pytest
 from support import ROOT, listing
 
 LAYERS = (
-    {"errors", "model", "text"},
+    {"errors", "model", "text", "folders"},
     {"urls", "files", "numbers"},
     {"run"},
     {"shell", "documents", "dates", "engine"},

@@ -20,7 +20,8 @@ from feedscrape.errors import ConfigError, FeedscrapeError
 from feedscrape.files import reason, write_atomically
 from feedscrape.formats import EXTENSIONS
 from feedscrape.hosts.opml import opml
-from feedscrape.pipeline.feeds import stored_feed, write_feed
+from feedscrape.pipeline.feeds import write_feed
+from feedscrape.pipeline.last_good import stored_feed
 from feedscrape.pipeline.order import Order
 
 _DESCRIPTION = """Write each config's feed to NAME.xml (or .json, .ics) in a folder, with index.opml.

@@ -12,10 +12,10 @@ from feedscrape.documents.opening import handed_over
 from feedscrape.errors import ConfigError, FeedscrapeError, blame
 from feedscrape.fetch.fetcher import content_type_of
 from feedscrape.files import read_file, read_stream
+from feedscrape.folders import default_state_folder
 from feedscrape.model import Page
 from feedscrape.pipeline.order import Order, Tracing
 from feedscrape.run import Run
-from feedscrape.state.folder import default_folder
 
 _SHORTHANDS = {"url": "Download URL", "item": "Item selector", "timeout": "Script timeout", "format": "Format"}
 
@@ -44,7 +44,7 @@ def order_of(options: argparse.Namespace, target: str, **keys: str) -> Order:
 
 
 def state_dir_of(options: argparse.Namespace) -> Path | None:
-    return None if getattr(options, "no_state", False) else Path(options.state_dir or default_folder())
+    return None if getattr(options, "no_state", False) else Path(options.state_dir or default_state_folder())
 
 
 def with_stdin(order: Order) -> Order:

@@ -12,8 +12,8 @@ from feedscrape.cli import console
 from feedscrape.cli.parser import Parser
 from feedscrape.errors import ConfigError
 from feedscrape.files import reason
-from feedscrape.state.folder import default_folder
-from feedscrape.web.server import Server, default_config_folder
+from feedscrape.folders import default_config_folder, default_state_folder
+from feedscrape.web.server import Server
 
 _DESCRIPTION = """Scrape each config in a folder on its schedule, and serve NAME.ini as /NAME.xml, .rss, .json and .ics.
 Its pages show how the feeds are doing, and make new ones by point and click.
@@ -34,7 +34,7 @@ def run(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if not 0 <= options.port <= _LAST_PORT:
         raise ConfigError(f"give a number up to {_LAST_PORT}", key="--port")
-    folder, state_dir = _folder(options.folder), Path(options.state_dir or default_folder())
+    folder, state_dir = _folder(options.folder), Path(options.state_dir or default_state_folder())
     server = Server(folder, state_dir, options.host, options.port, _base_url(options.base_url), trust=options.trust)
     server.run(partial(_announce, server, folder, opens=options.open))
     return 0

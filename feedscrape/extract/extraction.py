@@ -15,7 +15,7 @@ from feedscrape.extract.fields import FieldReader, Lookup, no_values
 from feedscrape.extract.furniture import is_furniture, without_quick_views
 from feedscrape.extract.guess.fields import Guesses
 from feedscrape.extract.page import ParsedPage
-from feedscrape.extract.rows import Miss, Rows, cut_rows
+from feedscrape.extract.rows import Rows, cut_rows
 from feedscrape.extract.wording import excerpt, wording
 from feedscrape.identity.addresses import canonical
 from feedscrape.run import Run
@@ -38,10 +38,6 @@ class Extraction(NamedTuple):
     about: Mapping[str, str]
     groups: GroupValues
     rows: Rows
-
-    @property
-    def miss(self) -> Miss | None:
-        return self.rows.miss
 
 
 def extract(page: ParsedPage, recipe: Recipe, run: Run) -> Extraction:

@@ -14,12 +14,7 @@ from feedscrape.extract.page import ParsedPage
 from feedscrape.run import Run
 from feedscrape.steps.rule import Rule
 
-
-class Miss(NamedTuple):
-    """A rule that matched nothing, and what it was tried on."""
-
-    rule: Rule
-    scope: Fragment
+Miss = tuple[Rule, Fragment]  # a rule that matched nothing, and what it was tried on
 
 
 class Rows(NamedTuple):
@@ -39,7 +34,7 @@ def cut_rows(page: ParsedPage, recipe: Recipe, run: Run, reader: FieldReader) ->
         root = Json("[" + ",".join(entry.fragment.source for entry in page.source.entries) + "]")
     if SNIP not in rules:
         return _rows_in(root, recipe, run, reader)
-    rows = Rows(miss=Miss(rules[SNIP], root))
+    rows = Rows(miss=(rules[SNIP], root))
     for snip in _matches(SNIP, root, recipe, run, reader):
         rows = _rows_in(snip, recipe, run, reader)
         # Scripts seldom have names, so among them the snip is the first that holds items.
@@ -66,7 +61,7 @@ def _rows_in(scope: Fragment, recipe: Recipe, run: Run, reader: FieldReader) -> 
         for container in containers:
             found = _matches(place, container.fragment, recipe, run, reader)
             if not found:
-                miss = Miss(recipe.rules[place], container.fragment)
+                miss = recipe.rules[place], container.fragment
             if place != ITEM:
                 inner += (Row(each, (*container.path, index)) for index, each in enumerate(found))
             elif recipe.settings.spans_siblings or ITEM_END in recipe.rules:

@@ -10,8 +10,12 @@ from feedscrape.model import Download
 from feedscrape.text import digest
 from feedscrape.urls import is_credential, is_web, masked
 
-# A name and its value: in a query or form, in JSON, and in XML.
-_PAIRS = (r"(?:^|(?<=[?&;]))([\w-]+)=([^&#]*)", r'"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)*)"', r"<([\w-]+)>([^<]*)")
+# A name and its value: in a query or form, in JSON, and in XML. Each is listed under a character that it needs.
+_PAIRS = {
+    "=": r"(?:^|(?<=[?&;]))([\w-]+)=([^&#]*)",
+    '"': r'"([\w-]+)"\s*:\s*"((?:[^"\\]|\\.)*)"',
+    "<": r"<([\w-]+)>([^<]*)",
+}
 
 
 def request_key(download: Download, source: str) -> str:
@@ -44,8 +48,10 @@ def page_key(viewer: str, url: str) -> str:
 
 
 def _without_credentials(text: str) -> str:
-    for pair in _PAIRS:
-        text = re.sub(
-            pair, lambda found: found[1] if is_credential(found[1], unquote_plus(found[2])) else found[0], text
-        )
+    def name_alone_if_secret(pair: re.Match[str]) -> str:
+        return pair[1] if is_credential(pair[1], unquote_plus(pair[2])) else pair[0]
+
+    for sign, pattern in _PAIRS.items():
+        if sign in text:
+            text = re.sub(pattern, name_alone_if_secret, text)
     return text

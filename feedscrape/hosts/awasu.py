@@ -13,9 +13,9 @@ from feedscrape.config.settings import switch
 from feedscrape.documents.opening import decode_plain, handed_over
 from feedscrape.errors import ConfigError, FeedscrapeError, blame
 from feedscrape.files import read_file
+from feedscrape.folders import default_state_folder
 from feedscrape.pipeline.feeds import write_feed
 from feedscrape.pipeline.order import Order, Tracing
-from feedscrape.state.folder import default_folder
 from feedscrape.text import squash
 
 PROGRAM = "feedscrape-awasu"
@@ -66,7 +66,7 @@ def _order(request: dict[str, dict[str, str]]) -> Order:
     with blame("Trust"):
         trust = switch(given.get("trust", "0"))
     keys = tuple((key, given[name]) for name, key in _KEYS.items() if name in given)
-    order = Order(given.get("configfile", ""), keys, trust=trust, state_dir=default_folder())
+    order = Order(given.get("configfile", ""), keys, trust=trust, state_dir=default_state_folder())
     config = order.config()
     settings = config.settings("Format", "Download method", "Download with browser")
     if settings.format not in ("atom", "rss"):

@@ -1,28 +1,20 @@
 """Makes a feed in the engine, and records how that went. The command, `build`, `serve` and the API all come here."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-from feedscrape.config.loading import Config
 from feedscrape.engine.pool import Engine
 from feedscrape.errors import FeedscrapeError
 from feedscrape.model import Feed
 from feedscrape.pipeline.order import Echo, Order
 from feedscrape.pipeline.performing import Outcome, perform
-from feedscrape.run import Supervisor
 
 if TYPE_CHECKING:
     from feedscrape.pipeline.job import Job
 
 T = TypeVar("T")
 Documents = Mapping[str, bytes]  # by format
-
-
-class StoredFeed(NamedTuple):
-    documents: Documents
-    reports_failure: bool
 
 
 def make_feed(engine: Engine, order: Order) -> Outcome[Feed]:
@@ -34,14 +26,6 @@ def write_feed(
 ) -> Outcome[Documents]:
     """In these formats, or else in the config's own."""
     return _recorded(engine, order, partial(_documents, formats), echo)
-
-
-def stored_feed(engine: Engine, order: Order, formats: Sequence[str]) -> StoredFeed | None:
-    """The last good feed of a published order, with a report on top if it has failed for long enough."""
-    config, hours = Config(), Config().settings().failure_hours
-    with suppress(FeedscrapeError):  # a config that is broken is reported as well
-        hours = order.config().settings("Report failure after").failure_hours
-    return engine.run(partial(_stored, order, formats, hours), order.limits(config))
 
 
 def _recorded(engine: Engine, order: Order, work: "Callable[[Job], T]", echo: Echo | None) -> Outcome[T]:
@@ -81,13 +65,3 @@ def _made(job: "Job", formats: Sequence[str]) -> tuple[Feed, Documents]:
     documents = {name: render(feed, name, job.run.warn) for name in formats}
     record_success(job.state, job.order, job.run, feed, has_news=has_news)
     return feed, documents
-
-
-def _stored(order: Order, formats: Sequence[str], failure_hours: float, supervisor: Supervisor) -> StoredFeed | None:
-    from feedscrape.formats import render
-    from feedscrape.pipeline.health import last_good_feed
-
-    if not (found := last_good_feed(order, failure_hours)):
-        return None
-    feed, reports_failure = found
-    return StoredFeed({name: render(feed, name, lambda warning: None) for name in formats}, reports_failure)

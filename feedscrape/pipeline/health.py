@@ -1,16 +1,12 @@
-"""How each feed has fared: what `status` shows, and what a built or served feed says of a lasting failure."""
+"""How each feed has fared, as `status` and the pages of `serve` show it."""
 
 import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from feedscrape.model import Feed, Item
-from feedscrape.pipeline.order import Order
 from feedscrape.pipeline.outcomes import opened_state
-from feedscrape.state.history import PUBLISHED
 from feedscrape.state.records import RUNS, RunRecord
-from feedscrape.text import escape, urn
 
 _FEWEST_GAPS = 3
 _QUIET_GAPS, _SHORTEST_QUIET_SECONDS = 6, 3 * 86_400
@@ -68,31 +64,3 @@ def _status(record: RunRecord, now: int) -> Status:
         moment(record.last_new_item),
         is_quiet=bool(record.last_new_item) and now - record.last_new_item > patience,
     )
-
-
-def last_good_feed(order: Order, failure_hours: float) -> tuple[Feed, bool] | None:
-    """With an item on top that says what broke, once the feed has failed for that long; and whether it has one."""
-    with opened_state(order.state_dir, order.now) as (state, now):
-        record, published = state[RUNS].get(order.key), state[PUBLISHED].get(order.published_key)
-    if not (record and published):
-        return None
-    feed = published.feed
-    if not record.error or now - record.failing_since < failure_hours * 3600:
-        return feed, False
-    since = datetime.fromtimestamp(record.failing_since, UTC)
-    reported = datetime.fromtimestamp(record.failing_since + round(failure_hours * 3600), UTC)
-    name = os.path.basename(record.config)
-    # The feed may be public, so it does not say where the config is kept.
-    cause = record.error.replace(order.target, name) if order.file else record.error
-    body = (
-        f"<p>This feed has failed since {since:%Y-%m-%d %H:%M} UTC, so it shows its last good items.</p>"
-        f"<p>{escape(cause)}</p><p>To look into it, run <code>feedscrape check {escape(name)}</code>.</p>"
-    )
-    report = Item(
-        urn(feed.id, "failure", str(record.failing_since)),
-        f"{feed.title} has stopped working",
-        feed.home,
-        body,
-        reported,
-    )
-    return feed._replace(items=(report, *feed.items), updated=max(feed.updated, reported)), True

@@ -95,8 +95,8 @@ def _no_items(job: Job, recipe: Recipe, page: Extraction) -> PageError:
         return PageError(
             'it matched only headers and empty rows; if that is normal, set "Allow empty = 1"', key=rule.key
         )
-    if page.miss:
-        return explain_no_match(*page.miss, page.page, recipe, job.run)
+    if page.rows.miss:
+        return explain_no_match(*page.rows.miss, page.page, recipe, job.run)
     cause = page_hint(page.page, recipe, job.run) or 'if that is normal, set "Allow empty = 1"'
     return PageError(f"the source has no items; {cause}")
 

@@ -17,8 +17,9 @@ from typing import NamedTuple
 from feedscrape.config.settings import Settings
 from feedscrape.engine.pool import Engine
 from feedscrape.errors import DeadlineError, FeedscrapeError, NetworkError, UnexpectedError
-from feedscrape.pipeline.feeds import Documents, stored_feed, write_feed
+from feedscrape.pipeline.feeds import Documents, write_feed
 from feedscrape.pipeline.health import Status, statuses
+from feedscrape.pipeline.last_good import stored_feed
 from feedscrape.pipeline.order import Order
 from feedscrape.urls import is_web, origin
 from feedscrape.web.folder import ConfigFile, Folder

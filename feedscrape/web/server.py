@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 import socket
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote
@@ -72,16 +71,6 @@ class Server:
             when_listening()
         await serving
         schedule.cancel()  # the workers end with this process; ended sooner, their feeds would count as failed
-
-
-def default_config_folder() -> Path:
-    if sys.platform == "win32":
-        base = os.environ.get("APPDATA") or "~/AppData/Roaming"
-    elif sys.platform == "darwin":
-        base = "~/Library/Application Support"
-    else:
-        base = os.environ.get("XDG_CONFIG_HOME") or "~/.config"
-    return Path(os.path.expanduser(base), "feedscrape", "feeds")
 
 
 def _free_address(name: str, port: int) -> tuple[str, int]:

@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
+from feedscrape.folders import default_state_folder
 from feedscrape.hosts import newsboat, rssguard
 from feedscrape.hosts.subscription import portable, subscription
 from feedscrape.pipeline.job import Job
-from feedscrape.state.folder import default_folder
 
 
 class SetUps(NamedTuple):
@@ -20,7 +20,7 @@ class SetUps(NamedTuple):
 def set_ups(job: Job) -> SetUps:
     """The commands share the server's state, and so give the same IDs."""
     order, options = job.order, []
-    if order.state_dir and order.state_dir != default_folder():
+    if order.state_dir and order.state_dir != default_state_folder():
         options.append(f"--state-dir={portable(os.path.abspath(order.state_dir))}")
     if order.trust:
         options.append("--trust")
