@@ -1,6 +1,7 @@
 """Reading within the size limit, and writing all or nothing."""
 
 import os
+import re
 from pathlib import Path
 from typing import BinaryIO
 
@@ -41,6 +42,11 @@ def write_atomically(path: Path, data: bytes) -> None:
         if os.path.exists(draft):
             draft.unlink()
         raise ConfigError(f"cannot write {path}: {reason(error)}") from None
+
+
+def is_device_name(name: str) -> bool:
+    """Windows opens a device in place of a file of this name, whatever its extension."""
+    return bool(re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", name))
 
 
 def reason(error: Exception) -> str:

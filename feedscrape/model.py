@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 MAX_PAGE_BYTES = 50_000_000
 MAX_DEPTH = 2_000
+DAY_SECONDS = 86_400
 FORMATS = ("atom", "rss", "json", "ics", "records", "html")
 
 Fields = Mapping[str, str | list[str] | None]

@@ -12,7 +12,7 @@ from feedscrape.discover.collections import data_in
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import HTML, attribute
 from feedscrape.documents.json import Json
-from feedscrape.documents.xml import XmlSource, local_name
+from feedscrape.documents.xml import XmlSource, prefixed_name
 from feedscrape.extract.page import ParsedPage
 from feedscrape.text import escape, fold, shorten
 
@@ -27,15 +27,8 @@ _ACTING = (
 )
 # A `name` would replace the member of that name in the frame's document, which the picker uses.
 _ACTING_ATTRIBUTES = (
-    "href",
-    "xlink:href",
-    "action",
-    "formaction",
-    "ping",
-    "target",
-    "autofocus",
-    "contenteditable",
-    "name",
+    *("href", "xlink:href", "action", "formaction", "ping", "target"),
+    *("autofocus", "contenteditable", "name"),
 )
 _MOST_TWIGS, _MOST_MEMBERS, _DEEPEST = 10_000, 50, 40
 _LONGEST_VALUE, _LONGEST_TEXT = 200, 200_000
@@ -103,7 +96,7 @@ def _data_twigs(name: str, value: Any, depth: int) -> Iterator[Twig]:
 
 
 def _xml_twigs(element: _Element, depth: int) -> Iterator[Twig]:
-    name, text = xml_name(element), fold(element.text or "")
+    name, text = prefixed_name(element), fold(element.text or "")
     if not len(element) and not element.attrib:
         yield Twig(depth, name, text, element)
     elif depth < _DEEPEST:
@@ -113,10 +106,6 @@ def _xml_twigs(element: _Element, depth: int) -> Iterator[Twig]:
             yield Twig(depth + 1, "text", text, element)
         for child in islice(element.iterchildren("*"), _MOST_MEMBERS):
             yield from _xml_twigs(child, depth + 1)
-
-
-def xml_name(element: _Element) -> str:
-    return f"{element.prefix}:{local_name(element)}" if element.prefix else local_name(element)
 
 
 def data_copy(page: ParsedPage) -> str:

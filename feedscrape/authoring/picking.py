@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.authoring.combining import with_fewer, with_more
-from feedscrape.authoring.copies import Twig, elements_of, twigs_of, xml_name
+from feedscrape.authoring.copies import Twig, elements_of, twigs_of
 from feedscrape.config.keys import require
 from feedscrape.config.places import (
     DATE,
@@ -29,7 +29,7 @@ from feedscrape.discover.examples import field_selector, rules_for_elements
 from feedscrape.discover.selectors import field_selectors, item_selector, positional_selectors
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import HTML, Element, Siblings, ancestors, attribute
-from feedscrape.documents.xml import XmlElement
+from feedscrape.documents.xml import XmlElement, prefixed_name
 from feedscrape.errors import PageError
 from feedscrape.extract.converting import Converter
 from feedscrape.extract.extraction import extract
@@ -185,11 +185,13 @@ def _in_xml(place: str, twig: Twig, page: ParsedPage, recipe: Recipe, run: Run) 
     item = next((each for each in lineage if each in rows), next(repeated, None))
     if item is None:
         raise PageError("nothing else in the data is like that")
-    steps = [xml_name(each) for each in takewhile(lambda each: each is not item, lineage)][::-1]
+    steps = [prefixed_name(each) for each in takewhile(lambda each: each is not item, lineage)][::-1]
     path = "/".join([*steps, twig.name] if twig.name.startswith("@") else steps) or "."
     if item in rows:
         return _to_rule(recipe, place, {f"{place} xpath": path})
-    return to_list(recipe, {"Item xpath": f"//{xml_name(item)}", f"{TITLE if place == ITEM else place} xpath": path})
+    return to_list(
+        recipe, {"Item xpath": f"//{prefixed_name(item)}", f"{TITLE if place == ITEM else place} xpath": path}
+    )
 
 
 def _has_twin(element: _Element) -> bool:

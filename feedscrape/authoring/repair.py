@@ -33,6 +33,7 @@ Changes = dict[str, str]  # an empty value takes the key away
 
 _GUESSABLE = (TITLE, LINK, DATE, DESCRIPTION, IMAGE)
 _ROWS_SEARCHED, _ROWS_COMPARED, _ELEMENTS_TRIED = 500, 6, 60
+_NEARLY = 0.8  # an earlier, plainer mend wins if it finds this share of what the best finds
 
 
 class Repair(NamedTuple):
@@ -94,7 +95,7 @@ class _Search:
         good = (
             option
             for option, (count, has_rows) in zip(options, merits, strict=True)
-            if has_rows and count >= 0.8 * most
+            if has_rows and count >= _NEARLY * most
         )
         self._changes = next(good, {})
         self._add_stray_rows()

@@ -7,7 +7,7 @@ from feedscrape.cli.tables import aligned
 from feedscrape.model import Item
 from feedscrape.text import counted, legal, shorten
 
-_ITEMS_SHOWN, _VERDICTS_SHOWN, _DIFFERENCES_SHOWN = 30, 10, 3
+_ITEMS_SHOWN, _VERDICTS_SHOWN, _DIFFERENCES_SHOWN, _LINES_SHOWN = 30, 10, 3, 20
 
 
 def text_report(report: Report) -> str:
@@ -64,7 +64,7 @@ def _items_table(items: Sequence[Item]) -> Iterator[str]:
 
 def _difference(raw: str, filtered: str) -> Iterator[str]:
     yield "A change"
-    yield from (f"  {line}" for line in raw.splitlines()[:20])
+    yield from (f"  {line}" for line in raw.splitlines()[:_LINES_SHOWN])
     if filtered != raw:
         yield "After Diff filter"
-        yield from (f"  {line}" for line in filtered.splitlines()[:20] or ["(nothing, so it makes no item)"])
+        yield from (f"  {line}" for line in filtered.splitlines()[:_LINES_SHOWN] or ["(nothing, so it makes no item)"])

@@ -10,6 +10,7 @@ from feedscrape.cli import console
 from feedscrape.cli.options import state_dir_of
 from feedscrape.cli.parser import Parser
 from feedscrape.cli.tables import aligned
+from feedscrape.model import DAY_SECONDS
 from feedscrape.pipeline.health import Status, statuses
 from feedscrape.pipeline.order import Order
 from feedscrape.text import counted, legal
@@ -18,7 +19,7 @@ from feedscrape.urls import is_web
 _DESCRIPTION = """Show how each feed fared when it last ran, also inside a reader. Nothing is downloaded.
 The exit code is 1 if any is failing."""
 _COLOURS = {"failing": 31, "warning": 33, "quiet": 33, "ok": 32, "not run": 2}
-_UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60))
+_UNITS = (("day", DAY_SECONDS), ("hour", 3600), ("minute", 60))
 
 
 def run(arguments: list[str]) -> int:

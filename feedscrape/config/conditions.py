@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from feedscrape.config.names import Names
 from feedscrape.config.places import DATE, PLACES, TITLE
+from feedscrape.dates.written import UNIT_SECONDS
 from feedscrape.errors import ConfigError
 from feedscrape.steps.pattern import Regex
 
@@ -19,7 +20,6 @@ _OPERATORS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-_UNIT_SECONDS = {"minute": 60, "hour": 3600, "day": 86_400, "week": 604_800, "month": 2_629_746, "year": 31_556_952}
 _NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]+)?"
 
 
@@ -44,11 +44,15 @@ def parse_condition(key: str, line: str, names: Names) -> Condition:
             return Condition(key, names.value(name, PLACES[TITLE]), Comparison(holds, float(bound)))
         if name.lower() != "age":
             raise ConfigError(f'"{bound}" is not a plain number such as 1299.50; to match text, write "{name}: regex"')
-        age = re.fullmatch(rf"({_NUMBER})\s*({'|'.join(_UNIT_SECONDS)})s?", bound.lower())
-        if not age:
-            raise ConfigError('write an age with its unit, such as "age < 7 days"')
-        return Condition(key, DATE, Comparison(holds, float(age[1]) * _UNIT_SECONDS[age[2]], is_age=True))
+        return Condition(key, DATE, Comparison(holds, _age_in_seconds(bound), is_age=True))
     name, colon, pattern = (part.strip() for part in line.partition(":"))
     if not colon or not pattern:
         raise ConfigError(f'write each line as "field: regex", such as "title: {line}", or as "price < 20"')
     return Condition(key, names.value(name, PLACES[TITLE]), Regex(pattern))
+
+
+def _age_in_seconds(text: str) -> float:
+    for unit, seconds in UNIT_SECONDS.items():
+        if age := re.fullmatch(rf"({_NUMBER})\s*{unit}s?", text.lower()):
+            return float(age[1]) * seconds
+    raise ConfigError('write an age with its unit, such as "age < 7 days"')

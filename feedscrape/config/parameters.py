@@ -11,14 +11,16 @@ from feedscrape.errors import ConfigError, did_you_mean
 from feedscrape.text import escape, legal, squash
 from feedscrape.urls import is_credential, is_plain, is_web, spellings
 
-_VARIABLE = "FEEDSCRAPE_PARAM_"
+VARIABLE_PREFIX = "FEEDSCRAPE_PARAM_"
 
 Escape = Callable[[str, str], str]  # takes the value and the text before it
 
 
 class Parameters:
     def __init__(self, defaults: Mapping[str, str], given: Mapping[str, str], config_text: str) -> None:
-        variables = {squash(k[len(_VARIABLE) :]): v for k, v in os.environ.items() if k.startswith(_VARIABLE)}
+        variables = {
+            squash(k[len(VARIABLE_PREFIX) :]): v for k, v in os.environ.items() if k.startswith(VARIABLE_PREFIX)
+        }
         from_environment = {name: variables[name] for name in defaults if name in variables}
         for name in given:
             if squash(name) not in defaults and f"{squash(name)}}}" not in squash(config_text):
@@ -41,7 +43,7 @@ class Parameters:
             if (name := squash(match[2])) not in self.values:
                 return match[0]
             if name in self._unset:
-                variable = _VARIABLE + re.sub(r"\W", "_", match[2]).upper()
+                variable = VARIABLE_PREFIX + re.sub(r"\W", "_", match[2]).upper()
                 raise ConfigError(f'the parameter "{match[2]}" has no value; use --param {match[2]}=… or {variable}')
             if match[1] and escaped is not in_url:
                 return quote(self.values[name], safe="", errors="replace")

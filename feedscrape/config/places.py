@@ -24,7 +24,9 @@ class Place(NamedTuple):
     @property
     def id(self) -> str:
         """The label, with a user's field name in the form that is compared."""
-        return self.label.removesuffix(self.name) + squash(self.name) if self.is_custom else self.label
+        if not self.is_custom:
+            return self.label
+        return self.label.removesuffix(self.name) + squash(self.name)
 
 
 SNIP, ITEM, ITEM_END, NEXT_PAGE, FOLLOW = "Snip", "Item", "Item end", "Next page", "Follow link"

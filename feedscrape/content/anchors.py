@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from feedscrape.content.outline import letters
+from feedscrape.content.outline import unspaced
 from feedscrape.documents.html import HEADINGS, Element, Markup, ancestors, attribute
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def part_at(root: Node, fragment: str, title: str) -> Element | Markup | None:
         part = outer
     # A bare anchor or a heading only opens its part.
     is_opening = target.tag in HEADINGS or target.tag in ("a", "dt") or not target.text(strip=True)
-    if is_opening and letters(part.text()) in (letters(target.text()), letters(_heading_at(part))):
+    if is_opening and unspaced(part.text()) in (unspaced(target.text()), unspaced(_heading_at(part))):
         return Markup("".join(node.html or "" for node in _section(part, holds_a_peer)))
     return Element(part)
 
@@ -50,7 +50,7 @@ def _shape(node: Node) -> str:
 
 def _titled_like(target: Node, others: list[Node], title: str) -> list[Node]:
     """Parts that are named in words are told apart by their headings."""
-    heading, wanted = letters(_heading_at(target)).strip("#¶§"), letters(title)
+    heading, wanted = unspaced(_heading_at(target)).strip("#¶§"), unspaced(title)
     if not heading or not wanted or target.css_first("h1") or not (heading in wanted or wanted in heading):
         return []
     return [node for node in others if attribute(node, "class") == attribute(target, "class") and _heading_at(node)]

@@ -34,9 +34,7 @@ def extract_article(
     if (body := root.css_first("body")) is None:
         return []
     for selector in remove:
-        for node in selector.nodes(body):
-            if node.mem_id != body.mem_id:
-                node.decompose(recursive=False)
+        selector.remove_from(body)
     mend_formulas(body)
     remove_controls(body)
     mend_pictures(body)

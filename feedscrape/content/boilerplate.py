@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from feedscrape.content.outline import Box, letters, outline
+from feedscrape.content.outline import Box, outline, unspaced
 from feedscrape.documents.html import parse_piece
 from feedscrape.text import digest
 
@@ -58,7 +58,7 @@ def _is_plain(line: Box) -> bool:
 
 
 def _mark(line: Box) -> str:
-    return digest(letters(line.text))[:_DIGEST_LENGTH]
+    return digest(unspaced(line.text))[:_DIGEST_LENGTH]
 
 
 def _remove(line: Box) -> None:

@@ -44,24 +44,11 @@ _NOTES = re.compile(r"\b(?:foot|end|side|margin)\ ?notes?\b|\breferences\b|\bbib
 _CODE_COMMENT = re.compile(r"# |//|/\*|<!--|-- ")  # highlighters call it a comment too
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 
-_ADVERT_LABELS = frozenset(
-    {
-        *("ad", "advert", "advertisement", "sponsored", "anzeige", "werbung", "publicité", "publicidad", "publicidade"),
-        *(
-            "pubblicità",
-            "advertentie",
-            "annons",
-            "annonse",
-            "reklama",
-            "reklam",
-            "реклама",
-            "iklan",
-            "广告",
-            "広告",
-            "광고",
-        ),
-    }
-)
+_ADVERT_LABELS = {
+    *("ad", "advert", "advertisement", "sponsored", "anzeige", "werbung", "publicité", "publicidad", "publicidade"),
+    *("pubblicità", "advertentie", "annons", "annonse", "reklama", "reklam"),
+    *("реклама", "iklan", "广告", "広告", "광고"),
+}
 _CONTROLS = ["script", "style", "svg", "template", "select", "textarea", "input", "link", "meta", "canvas", "title"]
 _UNSEEN_WORDS = re.compile(
     r"tooltip-?(?:text|content)|popup|hover-?card|sr-only|screen-reader|visually-?hidden|editsection|display: ?none"

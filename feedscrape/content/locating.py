@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from feedscrape.content.clutter import CLUTTER, is_never_article, kind_of
-from feedscrape.content.outline import Box, Tally, letters
+from feedscrape.content.outline import Box, Tally, unspaced
 from feedscrape.content.picking import picked_lines
 from feedscrape.documents.html import HEADINGS
 
@@ -56,7 +56,7 @@ def locate(boxes: list[Box], titles: Sequence[str], teaser: str) -> Layout:
     for box in boxes:
         if box.text and box.prose and not kinds[box.start]:
             by_style[styles[box.start]].append(box)
-    is_picked, opening = set(picked), letters(teaser)[:_COMPARED]
+    is_picked, opening = set(picked), unspaced(teaser)[:_COMPARED]
 
     def worth(lines: list[Box]) -> float:
         """Prose in one container counts for more than as much in many, as teasers and comments are."""
@@ -66,7 +66,7 @@ def locate(boxes: list[Box], titles: Sequence[str], teaser: str) -> Layout:
             if headline and line.start < headline.start:
                 weight *= _ABOVE_HEADLINE
             sums[containers[line.start]] += line.prose * weight
-        has_teaser = len(opening) == _COMPARED and letters(lines[0].text).startswith(opening)
+        has_teaser = len(opening) == _COMPARED and unspaced(lines[0].text).startswith(opening)
         return (max(sums.values()) + sum(sums.values())) * (_WITH_TEASER if has_teaser else 1)
 
     paragraphs = max(by_style.values(), key=worth, default=[])
@@ -80,11 +80,11 @@ def locate(boxes: list[Box], titles: Sequence[str], teaser: str) -> Layout:
 
 def find_headline(boxes: list[Box], titles: Sequence[str]) -> Box | None:
     """The line that says most of one of these titles, and is most like a main heading."""
-    stated = [letters(title) for title in titles if title]
+    stated = [unspaced(title) for title in titles if title]
     best, best_score = None, _RANKS["h2"]
     for line in boxes:
         if line.text and line.size in _HEADLINE_SIZES and (parent := line.parent):
-            text = letters(line.text)
+            text = unspaced(line.text)
             share = max((len(text) / len(title) for title in stated if text in title), default=0)
             rank = _RANKS.get(parent.tag) or _RANKS.get(parent.parent.tag if parent.parent else "", 0)
             score = rank - (_LINKED_HEADLINE if line.linked else 0)

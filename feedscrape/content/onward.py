@@ -6,7 +6,7 @@ import re
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from feedscrape.content.outline import letters
+from feedscrape.content.outline import unspaced
 from feedscrape.documents.html import attribute, text_of
 from feedscrape.urls import Base, is_web
 
@@ -59,7 +59,7 @@ def numbered_page(root: Node, base: Base, first: str, number: int) -> str:
 
 def is_same_article(first_title: str, later_title: str) -> bool:
     """Whether two pages' titles differ only in a page number."""
-    first, later = (letters(_NUMBER_IN_TITLE.sub("", title)) for title in (first_title, later_title))
+    first, later = (unspaced(_NUMBER_IN_TITLE.sub("", title)) for title in (first_title, later_title))
     return first in later or later in first
 
 

@@ -72,7 +72,7 @@ def size_of(text: str) -> int:
     return (len(text) + len(text.encode(errors="replace"))) // 2
 
 
-def letters(text: str) -> str:
+def unspaced(text: str) -> str:
     """The form in which texts from different places are compared."""
     return "".join(text.split()).casefold()
 

@@ -2,7 +2,7 @@
 
 import warnings
 
-from feedscrape.content.outline import SENTENCE, Box, letters
+from feedscrape.content.outline import SENTENCE, Box, unspaced
 from feedscrape.text import escape, legal
 
 # trafilatura's downloader, which is never used here, warns of this as it is imported.
@@ -22,9 +22,9 @@ def picked_lines(boxes: list[Box]) -> list[Box]:
     if not isinstance(found, Document):
         return []
     wholes = ("".join(element.itertext()) for element in found.body.iterdescendants())
-    pieces = {letters(text) for text in (*found.body.itertext(), *wholes)}
+    pieces = {unspaced(text) for text in (*found.body.itertext(), *wholes)}
     starts, ends = {piece[:_COMPARED] for piece in pieces}, {piece[-_COMPARED:] for piece in pieces}
-    texts = ((box, letters(box.text)) for box in boxes if box.text)
+    texts = ((box, unspaced(box.text)) for box in boxes if box.text)
     return [line for line, text in texts if text[:_COMPARED] in starts and text[-_COMPARED:] in ends]
 
 

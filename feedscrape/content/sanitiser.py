@@ -100,9 +100,7 @@ class Sanitiser:
 
         root = parse_piece(html)
         for selector in self._remove:
-            for node in selector.nodes(root):
-                if node.mem_id != root.mem_id:
-                    node.decompose(recursive=False)
+            selector.remove_from(root)
         mend_formulas(root)
         mend_pictures(root)
         mend_players(root, self._base)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from feedscrape.content.clutter import CAPTION
 from feedscrape.content.locating import Layout
-from feedscrape.content.outline import Box, letters
+from feedscrape.content.outline import Box, unspaced
 from feedscrape.content.pictures import is_decoration
 from feedscrape.documents.html import attribute
 from feedscrape.text import escape
@@ -22,11 +22,11 @@ def lead(layout: Layout) -> str:
     picked = set(layout.picked)
     if sum(line.size for line in lines if line not in picked) > _LONGEST_LEAD:
         lines = [line for line in lines if line in picked]
-    said = {letters(box.text)[:_COMPARED] for box in layout.boxes[layout.body.start : layout.body.end]}
+    said = {unspaced(box.text)[:_COMPARED] for box in layout.boxes[layout.body.start : layout.body.end]}
     pieces = dict(_figures(layout, lines))
     for line in lines:
         is_standfirst = line.size - line.linked >= SHORTEST_STANDFIRST and not line.is_mostly_links
-        if is_standfirst and not layout.kinds[line.start] and (opening := letters(line.text)[:_COMPARED]) not in said:
+        if is_standfirst and not layout.kinds[line.start] and (opening := unspaced(line.text)[:_COMPARED]) not in said:
             said.add(opening)
             pieces[line.start] = f"<p>{''.join(node.html or '' for node in line.nodes)}</p>"
     return "".join(html for _, html in sorted(pieces.items()))

@@ -8,7 +8,7 @@ from typing import Literal
 from feedscrape.content.clutter import ASIDE, CAPTION, CLUTTER, NOTES
 from feedscrape.content.locating import Layout
 from feedscrape.content.media import renamed
-from feedscrape.content.outline import SENTENCE, Box, Tally, letters
+from feedscrape.content.outline import SENTENCE, Box, Tally, unspaced
 from feedscrape.content.surroundings import SHORTEST_STANDFIRST
 from feedscrape.documents.html import HEADINGS, attribute
 from feedscrape.urls import is_absolute
@@ -66,7 +66,7 @@ class Trimmer:
                 position += 1
                 continue
             if verdict != "drop" and layout.kinds[position] == CAPTION and box.size:
-                caption = letters(box.node.text())
+                caption = unspaced(box.node.text())
                 verdict = "drop" if caption in captions else verdict  # a gallery has each several times
                 captions.add(caption)
             (dropped if verdict == "drop" else kept).append(box)

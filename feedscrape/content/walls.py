@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from feedscrape.content.clutter import CLUTTER, kind_of
-from feedscrape.content.outline import Box, letters, outline, size_of
+from feedscrape.content.outline import Box, outline, size_of, unspaced
 from feedscrape.documents.html import HEADINGS, Markup, parse_page
 
 
@@ -114,12 +114,12 @@ class Sparse(NamedTuple):
 
     def shows(self, title: str, teaser: str) -> bool:
         """Whether it has most of this title in a heading, or the start of this teaser."""
-        wanted, words = letters(title), _words(title)
+        wanted, words = unspaced(title), _words(title)
         for heading in self.headings:
-            if (words and len(words & _words(heading)) >= len(words) * _MOSTLY) or wanted == letters(heading):
+            if (words and len(words & _words(heading)) >= len(words) * _MOSTLY) or wanted == unspaced(heading):
                 return True
-        opening = letters(teaser)[:_COMPARED]
-        return len(opening) == _COMPARED and opening in letters(self.text)
+        opening = unspaced(teaser)[:_COMPARED]
+        return len(opening) == _COMPARED and opening in unspaced(self.text)
 
     def has_words_of(self, text: str) -> bool:
         words = _words(text)
@@ -179,7 +179,7 @@ def is_cut_short(html: str, earlier: str) -> bool:
     """Whether a body is only the start of the one that its link gave before, as on a half-built page."""
     if len(html) >= len(earlier) or len(earlier) <= _LONGEST_NOTICE:
         return False
-    text, whole = letters(Markup(html).text), letters(Markup(earlier).text)
+    text, whole = unspaced(Markup(html).text), unspaced(Markup(earlier).text)
     return len(text) < len(whole) * _MOSTLY and whole.startswith(text)
 
 

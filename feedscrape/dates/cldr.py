@@ -12,7 +12,8 @@ from babel.dates import format_timedelta, get_relative_name
 
 from feedscrape.dates.lexicon import Offset
 from feedscrape.dates.words import AFTERNOON, AM, NIGHT, PM
-from feedscrape.dates.written import DAY_SECONDS, UNIT_SECONDS
+from feedscrape.dates.written import UNIT_SECONDS
+from feedscrape.model import DAY_SECONDS
 
 _LENGTHS: tuple[Literal["long", "short", "narrow"], ...] = ("long", "short", "narrow")
 _PLURAL_SAMPLES = (1, 2, 3, 5, 6, 11, 20, 21, 100)  # among them, one of each plural form in any language

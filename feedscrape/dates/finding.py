@@ -12,8 +12,9 @@ from feedscrape.dates.relative import find_relative, shorthand
 from feedscrape.dates.vocabulary import Vocabulary, foreign_months
 from feedscrape.dates.worded import UNTIL, worded_dates
 from feedscrape.dates.words import MONTHS
-from feedscrape.dates.written import CERTAIN, DAY_SECONDS, Clock, Day, Written, full_year, on_day, with_year
+from feedscrape.dates.written import CERTAIN, Clock, Day, Written, full_year, on_day, with_year
 from feedscrape.dates.zones import zone_at
+from feedscrape.model import DAY_SECONDS
 from feedscrape.text import lazy_regex
 
 _LONGEST_TEXT, _LONGEST_BARE_DATE = 1000, 80

@@ -3,7 +3,8 @@
 import re
 from datetime import UTC, datetime
 
-from feedscrape.dates.written import DAY_SECONDS, Written
+from feedscrape.dates.written import Written
+from feedscrape.model import DAY_SECONDS
 from feedscrape.text import lazy_regex
 
 # In `2024-03-05 10:00-12:00` the last part is an end, and not an offset.

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from feedscrape.dates.machine import machine_date
-from feedscrape.dates.written import CERTAIN, DAY_SECONDS, UNIT_SECONDS, Day, Written, with_year
+from feedscrape.dates.written import CERTAIN, UNIT_SECONDS, Day, Written, with_year
+from feedscrape.model import DAY_SECONDS
 
 if TYPE_CHECKING:
     from feedscrape.dates.vocabulary import Vocabulary

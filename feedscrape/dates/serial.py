@@ -3,7 +3,7 @@
 import re
 from datetime import datetime, timedelta
 
-from feedscrape.dates.written import DAY_SECONDS
+from feedscrape.model import DAY_SECONDS
 
 _EPOCH = datetime(1899, 12, 30)  # as Excel, LibreOffice and Google Sheets count
 _PLAUSIBLE_DAYS = range(18_264, 73_051)  # 1950 to 2099, so that a year or a small count is no date

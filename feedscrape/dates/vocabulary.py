@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from feedscrape.dates import words
 from feedscrape.dates.lexicon import Lexicon, Offset, plain
-from feedscrape.dates.written import DAY_SECONDS, UNIT_SECONDS
+from feedscrape.dates.written import UNIT_SECONDS
+from feedscrape.model import DAY_SECONDS
 
 if TYPE_CHECKING:
     from babel import Locale

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from feedscrape.model import DAY_SECONDS
+
 Day = tuple[int | None, int, int]  # the year may be left out
 CERTAIN = ""  # in place of an order, for a date that can be read only one way
-DAY_SECONDS = 86_400
 UNIT_SECONDS: Mapping[Literal["second", "minute", "hour", "day", "week", "month", "year"], int] = {
     "second": 1,
     "minute": 60,

@@ -1,1 +1,1 @@
-"""Finds a page's repeated items and states them as ordinary rules. Also explains rules that found nothing."""
+"""Finds a page's repeated items and states them as ordinary rules."""

@@ -16,7 +16,7 @@ from feedscrape.documents.embedded import Embedded
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import HTML, attribute
 from feedscrape.documents.json import Json
-from feedscrape.documents.xml import XmlSource, local_name
+from feedscrape.documents.xml import XmlSource, prefixed_name
 from feedscrape.extract.guess.columns import KeyPath, table_of, value_at
 from feedscrape.extract.guess.record import RecordGuesser, has_words, is_html, is_other_thing, words_of
 from feedscrape.text import lazy_regex, letters
@@ -289,7 +289,7 @@ def _xml_lists(scope: XmlSource) -> list[DataList]:
     by_name = defaultdict(list)
     for element in scope.root.element.iterdescendants("*"):
         if len(element) or len(element.attrib) > 1:
-            name = f"{element.prefix}:{local_name(element)}" if element.prefix else local_name(element)
+            name = prefixed_name(element)
             by_name[name].append(" ".join([*element.itertext(), *element.values()]))
     lists = (
         DataList(log(len(texts)) + log(1 + sum(map(len, texts))), {"Item xpath": f"//{name}"}, texts)

@@ -11,7 +11,7 @@ from lxml import etree
 from feedscrape.discover.collections import data_in, jq_path, leaves
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.html import Element
-from feedscrape.documents.xml import XmlElement, local_name
+from feedscrape.documents.xml import XmlElement, prefixed_name
 from feedscrape.extract.guess.columns import KeyPath
 from feedscrape.steps.xpath import as_fragment, context_of
 from feedscrape.text import fold
@@ -34,7 +34,7 @@ class Describer:
         if text := fold(element.text or ""):
             yield "text", text
         for child in element.iterchildren("*"):
-            yield _name(child), self._content(child, prefixes)
+            yield prefixed_name(child), self._content(child, prefixes)
             yield from _attributes(child)
             if text := fold(child.tail or ""):
                 yield "text", text
@@ -50,18 +50,14 @@ class Describer:
         if element not in self._steps:
             parent = element.getparent()
             siblings = [element] if parent is None else list(parent.iterchildren("*"))
-            totals, seen = Counter(map(_name, siblings)), Counter[str]()
+            totals, seen = Counter(map(prefixed_name, siblings)), Counter[str]()
             for sibling in siblings:
-                name = _name(sibling)
+                name = prefixed_name(sibling)
                 seen[name] += 1
                 is_plain = sibling.prefix or re.fullmatch(r"[A-Za-z_][\w.-]*", name)
                 test = name if is_plain else f'*[name()="{name}"]'
                 self._steps[sibling] = f"{test}[{seen[name]}]" if totals[name] > 1 else test
         return self._steps[element]
-
-
-def _name(element: etree._Element) -> str:
-    return f"{element.prefix}:{local_name(element)}" if element.prefix else local_name(element)
 
 
 def _attributes(element: etree._Element) -> Iterator[tuple[str, str]]:

@@ -78,3 +78,7 @@ def _as_markup(source: str) -> Markup:
 
 def local_name(element: _Element) -> str:
     return str(element.tag).rpartition("}")[2]
+
+
+def prefixed_name(element: _Element) -> str:
+    return f"{element.prefix}:{local_name(element)}" if element.prefix else local_name(element)

@@ -11,7 +11,7 @@ from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, FOL
 from feedscrape.config.recipe import Recipe
 from feedscrape.content import walls
 from feedscrape.content.anchors import part_at
-from feedscrape.content.outline import SENTENCE, letters
+from feedscrape.content.outline import SENTENCE, unspaced
 from feedscrape.content.recordings import playing_time_in, recording_in
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Element, Markup
@@ -85,7 +85,7 @@ class LinkedPage:
             return ""
         if not (page.title or page.headings) or self._html.node.css_first("article"):
             return ""
-        text = letters(page.text)
+        text = unspaced(page.text)
         return text if len(text) <= _LONGEST_NOTICE and not page.shows(self._draft.title, self._teaser) else ""
 
     def _is_read_from(self, page: walls.Sparse, values: Mapping[str, Value]) -> bool:

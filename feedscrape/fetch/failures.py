@@ -11,8 +11,9 @@ import httpx
 from feedscrape.errors import NetworkError
 from feedscrape.fetch.numbering import NoSuchPageError
 from feedscrape.fetch.walls import bot_wall
+from feedscrape.model import DAY_SECONDS
 
-_LONGEST_PAUSE_SECONDS = 86_400
+_LONGEST_PAUSE_SECONDS = DAY_SECONDS
 _NO_SUCH_PAGE = (400, 404, 410, 416, 422)
 _ADVICE = {
     206: "the page was cut off; try again later",

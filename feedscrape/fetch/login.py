@@ -15,12 +15,11 @@ from feedscrape.fetch import cookies, failures
 from feedscrape.fetch.client import Client, as_page
 from feedscrape.fetch.forms import Form, FormPage
 from feedscrape.fetch.memory import Memory
-from feedscrape.model import FormLogin, Page
+from feedscrape.model import DAY_SECONDS, FormLogin, Page
 from feedscrape.run import Run
 from feedscrape.text import digest
 from feedscrape.urls import is_same_site, origin
 
-_DAY = 86_400
 _BACKOFF = 4  # a refused login waits 1, 4, 16 … days: too seldom to lock an account, yet a site's own fault passes
 
 
@@ -107,7 +106,7 @@ class Account:
     def _judged(self, response: httpx.Response, is_article: bool, is_shut_out: bool) -> _Record:
         """The record, with what an answer after logging in tells of that login."""
         if is_shut_out and is_article:
-            return self._record._replace(next_try_for_articles=self._run.now.timestamp() + _DAY)
+            return self._record._replace(next_try_for_articles=self._run.now.timestamp() + DAY_SECONDS)
         if is_shut_out or failures.of_response(response):
             return self._record
         accepted = self._record._replace(refusals=0, next_try=0)
@@ -138,7 +137,7 @@ class Account:
         if not (form := self._find_form(page)):
             return
         before, old_cookies = self._record, {(cookie.name, cookie.value) for cookie in self._client.jar}
-        next_try = self._run.now.timestamp() + _DAY * _BACKOFF**before.refusals
+        next_try = self._run.now.timestamp() + DAY_SECONDS * _BACKOFF**before.refusals
         self._keep(_Record(refusals=before.refusals + 1, next_try=next_try))
         try:
             response = self._submit(form, page.url)

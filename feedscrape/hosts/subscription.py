@@ -5,6 +5,7 @@ import sys
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from feedscrape.config.parameters import VARIABLE_PREFIX
 from feedscrape.config.recipe import Recipe
 from feedscrape.errors import ConfigError
 from feedscrape.text import fold
@@ -76,7 +77,7 @@ def _variables_to_set(recipe: Recipe) -> list[str]:
     return [
         f"Start the reader with the variable {name} set, as it is here."
         for name, value in sorted(os.environ.items())
-        if name.startswith("FEEDSCRAPE_PARAM_") and value in recipe.parameters.from_environment
+        if name.startswith(VARIABLE_PREFIX) and value in recipe.parameters.from_environment
     ]
 
 

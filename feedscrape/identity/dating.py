@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from feedscrape.dates.resolving import DateReader, is_whole_day
-from feedscrape.dates.written import DAY_SECONDS, Written, with_year
+from feedscrape.dates.written import Written, with_year
 from feedscrape.identity.sightings import Pin, Span
+from feedscrape.model import DAY_SECONDS
 
 _MINUTE = 60
 _FEWEST_RESTAMPED = 3

@@ -7,8 +7,9 @@ from feedscrape.dates.resolving import DateReader
 from feedscrape.identity.dating import pinned_span
 from feedscrape.identity.links import is_file
 from feedscrape.identity.sightings import Identity, Remembered, Sighting, Span, last_looks
+from feedscrape.model import DAY_SECONDS
 
-_LAPSE_SECONDS = 60 * 86_400
+_LAPSE_SECONDS = 60 * DAY_SECONDS
 
 
 def match_rows(

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from feedscrape.dates.resolving import DateReader
-from feedscrape.dates.written import DAY_SECONDS
 from feedscrape.identity.dating import first_sights, is_stamped_on_all, lasting_pin, moment_of
 from feedscrape.identity.sightings import Evidence, Identity, Pin, Remembered, Sighting
+from feedscrape.model import DAY_SECONDS
 
 # RSS Guard 4.0 stores none of an update's articles if one is dated before 1970.
 _EARLIEST = datetime(1970, 1, 2, tzinfo=UTC)

@@ -15,8 +15,9 @@ from feedscrape.identity.lookup import CommonKeys, Index, Key, keys
 from feedscrape.identity.sightings import Identity, Remembered, Sighting, Span, last_looks
 from feedscrape.identity.signs import TELLING_WORDS, Context, Sign, shared_names, signs
 from feedscrape.identity.traits import Traits, dates_differ, traits_of
+from feedscrape.model import DAY_SECONDS
 
-_ABSENCE_SECONDS = 2 * 86_400  # when an item was last seen is stored only to the day
+_ABSENCE_SECONDS = 2 * DAY_SECONDS  # when an item was last seen is stored only to the day
 _NEIGHBOURS = 6  # of the items that share a key, those on each side of the row's date
 
 

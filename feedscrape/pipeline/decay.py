@@ -11,6 +11,7 @@ from feedscrape.drafts import Draft
 from feedscrape.errors import PageError
 from feedscrape.extract.extraction import Extraction
 from feedscrape.extract.samples import has_unmatched_items, is_unlike, not_among, samples_of, still_on_page, stray_rows
+from feedscrape.model import DAY_SECONDS
 from feedscrape.pipeline.bad_pages import is_broad, refuse_wall, without_placeholders
 from feedscrape.pipeline.job import Job
 from feedscrape.pipeline.rule_checks import VITAL_PLACES, failing_rules
@@ -19,7 +20,7 @@ from feedscrape.state.records import LISTINGS, Listing
 from feedscrape.text import counted
 
 PATIENCE_DAYS = 3  # for which a page that is unlike itself is taken for a passing fault
-_PATIENCE_SECONDS = PATIENCE_DAYS * 86_400
+_PATIENCE_SECONDS = PATIENCE_DAYS * DAY_SECONDS
 _FEWEST_ALIKE = 3  # rows that show a pattern
 _LONGEST_MENU, _MOST_HELP_LINKS = 150, 7  # that a wall has
 _SHORTEST_HEADLINE = 20  # in bytes, which is fair to scripts that say more in a letter

@@ -5,12 +5,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from feedscrape.model import DAY_SECONDS
 from feedscrape.pipeline.outcomes import opened_state
 from feedscrape.state.records import RUNS, RunRecord
 
 _FEWEST_GAPS = 3
-_QUIET_GAPS, _SHORTEST_QUIET_SECONDS = 6, 3 * 86_400
-_QUIET_WITHOUT_GAPS_SECONDS = 180 * 86_400
+_QUIET_GAPS, _SHORTEST_QUIET_SECONDS = 6, 3 * DAY_SECONDS
+_QUIET_WITHOUT_GAPS_SECONDS = 180 * DAY_SECONDS
 
 
 class Status(NamedTuple):

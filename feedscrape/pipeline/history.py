@@ -3,14 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from feedscrape.drafts import NO_ROW, Known
-from feedscrape.model import HistoryLimit
+from feedscrape.model import DAY_SECONDS, HistoryLimit
 from feedscrape.pipeline.choosing import choose
 from feedscrape.pipeline.job import Job
 from feedscrape.state.history import ENTRIES, HISTORIES, Entry, History
 
 _PUBLISHED_LIMIT = HistoryLimit(days=30)
 _MOST_ITEMS = 500
-_DAY = 86_400
 
 
 def with_history(job: Job, items: Sequence[Known], on_page: Collection[str], language: str) -> list[Known]:
@@ -29,7 +28,7 @@ def with_history(job: Job, items: Sequence[Known], on_page: Collection[str], lan
     stored = {id: entry.item for id in stored_ids - excluded if (entry := state[ENTRIES].loaded(feed, id))}
     earlier = state[HISTORIES].get(feed) or History(feed, {})
     left_at = {id: left or now for id, left in earlier.entries.items() if id in stored}
-    gone = [stored[id] for id, left in left_at.items() if not limit.days or now - left < limit.days * _DAY]
+    gone = [stored[id] for id, left in left_at.items() if not limit.days or now - left < limit.days * DAY_SECONDS]
     gone.sort(key=lambda item: -left_at[item.id])
     gone = choose(gone, recipe.choice._replace(sort="", limit=0), language, job.run)[: max(most - len(items), 0)]
 

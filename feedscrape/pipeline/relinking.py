@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from feedscrape.dates.resolving import DateReader
-from feedscrape.dates.written import DAY_SECONDS
 from feedscrape.documents.html import Element, Markup, attribute
 from feedscrape.drafts import Draft
 from feedscrape.identity.addresses import canonical
 from feedscrape.identity.dating import pinned_span
 from feedscrape.identity.sightings import Remembered, Sighting
+from feedscrape.model import DAY_SECONDS
 from feedscrape.urls import Base
 
 
@@ -43,12 +43,14 @@ def relinked(
 
 def _strays(items: Sequence[Remembered], rows: Sequence[Sighting]) -> dict[str, list[Remembered]]:
     """By their links, such items as were on the page at the last look, and are no row's own link now."""
+    last_look = max((item.last_seen for item in items), default=0)
+    shown = {row.link for row in rows}
     strays = defaultdict(list)
-    if textless := [item for item in items if item.link and not (item.text or item.guid)]:
-        last_look, shown = max(item.last_seen for item in items), {row.link for row in rows}
-        for item in textless:
-            if item.link not in shown and item.last_seen >= last_look - DAY_SECONDS:
-                strays[item.link].append(item)
+    for item in items:
+        is_textless = not (item.text or item.guid)
+        was_there = item.last_seen >= last_look - DAY_SECONDS
+        if is_textless and was_there and item.link and item.link not in shown:
+            strays[item.link].append(item)
     return strays
 
 

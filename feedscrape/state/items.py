@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from feedscrape.identity.first_ids import plain_id
 from feedscrape.identity.sightings import Remembered, Sighting
+from feedscrape.model import DAY_SECONDS
 from feedscrape.state.database import Database
-from feedscrape.state.layout import DAY, selected_columns
+from feedscrape.state.layout import selected_columns
 
 _RECENT_DAYS = 14  # before the last look; an item gone for longer is found again only by its link, title or ID
 _KEEP_GONE_DAYS, _KEEP_GONE_ITEMS = 400, 20_000
@@ -29,7 +30,7 @@ class Items:
 
     def _of_source(self, source: str, rows: Sequence[Sighting]) -> list[Remembered]:
         last_looks = [last or 0 for (last,) in self._database.read(_LAST_LOOK, source)]
-        since = max(last_looks, default=0) - _RECENT_DAYS * DAY
+        since = max(last_looks, default=0) - _RECENT_DAYS * DAY_SECONDS
         recent = self._read(_RECENT, source, since)
         if not self._database.read("SELECT 1 FROM items WHERE source = ? AND last_seen < ? LIMIT 1", source, since):
             return recent
@@ -51,5 +52,12 @@ class Items:
             """DELETE FROM items WHERE source = ?1 AND last_seen < max(?2, coalesce((
                    SELECT last_seen FROM items WHERE source = ?1 AND last_seen < ?3
                    ORDER BY last_seen DESC LIMIT 1 OFFSET ?4), 0))""",
-            [(source, self._now - _KEEP_GONE_DAYS * DAY, self._now - _GONE_DAYS * DAY, _KEEP_GONE_ITEMS)],
+            [
+                (
+                    source,
+                    self._now - _KEEP_GONE_DAYS * DAY_SECONDS,
+                    self._now - _GONE_DAYS * DAY_SECONDS,
+                    _KEEP_GONE_ITEMS,
+                )
+            ],
         )

@@ -9,7 +9,6 @@ from feedscrape.state.schema import TABLES
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
 ANY_FEED = ""  # in place of a feed or request, in what was stored before the state told them apart
-DAY = 86_400
 LASTING_DAYS = 1100  # how long anything that dates or identifies an item outlives its last use
 RUN_DAYS, COPY_DAYS = 90, 30
 

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from feedscrape.model import DAY_SECONDS
 from feedscrape.run import Run
 from feedscrape.state.database import Database
 from feedscrape.state.items import Items
-from feedscrape.state.layout import DAY, LASTING_DAYS, Layout, Record
+from feedscrape.state.layout import LASTING_DAYS, Layout, Record
 from feedscrape.state.records import FEEDS, FeedRecord
 from feedscrape.state.schema import TABLES
 from feedscrape.state.table import Table
@@ -59,7 +60,7 @@ class State:
         for source in filter(self._is_due, sources):
             self.items.prune(source)
         if self._is_due("all"):
-            self._database.write("DELETE FROM items WHERE last_seen < ?", [(self._now - LASTING_DAYS * DAY,)])
+            self._database.write("DELETE FROM items WHERE last_seen < ?", [(self._now - LASTING_DAYS * DAY_SECONDS,)])
             self._flush()
             for name in TABLES.keys() - {"items"}:
                 self._database.write(f"DELETE FROM {name} WHERE expires < ?", [(self._now,)])
@@ -77,5 +78,5 @@ class State:
     def _is_due(self, chore: str) -> bool:
         if self._database.read("SELECT 1 FROM chores WHERE name = ? AND expires > ?", chore, self._now):
             return False
-        self._database.write("REPLACE INTO chores VALUES (?, ?)", [(chore, self._now + DAY)])
+        self._database.write("REPLACE INTO chores VALUES (?, ?)", [(chore, self._now + DAY_SECONDS)])
         return True

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from typing import Any, Generic
 
+from feedscrape.model import DAY_SECONDS
 from feedscrape.state.database import Database
 from feedscrape.state.encoding import decode, encode
-from feedscrape.state.layout import ANY_FEED, DAY, Layout, Record
+from feedscrape.state.layout import ANY_FEED, Layout, Record
 
 Key = tuple[str, ...]
 
 
 class Table(Generic[Record]):
     def __init__(self, layout: Layout[Record], database: Database, now: int) -> None:
-        self._layout, self._database, self._expires = layout, database, now + layout.days * DAY
+        self._layout, self._database, self._expires = layout, database, now + layout.days * DAY_SECONDS
         self._name, self._columns, self._key_length = layout.name, layout.columns, layout.key_length
         self._stored: dict[Key, tuple[Any, ...]] = {}  # rows as they were read, with their expiry
         self._pending: dict[Key, tuple[Any, ...] | None] = {}
@@ -49,7 +50,7 @@ class Table(Generic[Record]):
         members = zip(record, self._layout.is_json, strict=True)
         row = tuple(encode(value) if is_json else value for value, is_json in members)
         stored = self._stored.get(key)
-        if stored and stored[:-1] == row and stored[-1] > self._expires - DAY:
+        if stored and stored[:-1] == row and stored[-1] > self._expires - DAY_SECONDS:
             self._pending.pop(key, None)
         else:
             self._pending[key] = (*row, self._expires)

@@ -61,6 +61,11 @@ class Selector:
             return nodes[1:]
         return nodes
 
+    def remove_from(self, root: Node) -> None:
+        for node in self.nodes(root):
+            if node.mem_id != root.mem_id:
+                node.decompose(recursive=False)
+
     def _with_marks(self, scope: Node) -> list[Node]:
         marked = [(scope, SCOPE_MARK)]
         for mark, text in self._syntax.texts:
@@ -141,8 +146,6 @@ def without(fragment: Fragment, wanted: Selector, unwanted: Selector) -> list[Fr
     """The wanted matches, taken from a copy of the fragment with the unwanted ones cut out."""
     root = Markup(fragment.source, whole=isinstance(fragment, Markup) and fragment.whole).node
     matches = wanted.nodes(root)
-    for node in unwanted.nodes(root):
-        if node.mem_id != root.mem_id:
-            node.decompose(recursive=False)
+    unwanted.remove_from(root)
     remaining = {node.mem_id for node in root.css("*")}
     return wanted.values([node for node in matches if node.mem_id in remaining])

@@ -17,12 +17,13 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from feedscrape.model import DAY_SECONDS
 from feedscrape.urls import host
 
 KEY_HEADER = "x-feedscrape-key"
 _FEED_PATH = r"(?s)/([^/]+)\.(?:xml|rss|json|ics)"
 _PROXY_HEADERS = frozenset({"forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via"})
-_COOKIE_SECONDS = 400 * 86_400
+_COOKIE_SECONDS = 400 * DAY_SECONDS
 _HEADERS = {
     "content-security-policy": "default-src 'none'; frame-ancestors 'none'; sandbox",
     "cross-origin-resource-policy": "same-origin",

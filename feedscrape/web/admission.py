@@ -16,7 +16,7 @@ from feedscrape.config.document import ConfigDocument
 from feedscrape.config.download import DownloadKeys
 from feedscrape.config.ini import split_lines
 from feedscrape.config.loading import Config, load
-from feedscrape.config.parameters import Parameters
+from feedscrape.config.parameters import VARIABLE_PREFIX, Parameters
 from feedscrape.config.settings import SETTINGS
 from feedscrape.errors import ConfigError
 from feedscrape.model import Download
@@ -30,7 +30,6 @@ LONGEST_TEXT = 50_000
 _DOWNLOAD_KEYS = [label for label in SETTINGS if label.startswith(("Download ", "Login ", "First page", "Page step"))]
 _CONDITION_KEYS = ("Keep items", "Keep items if all", "Drop items")
 _PLACEHOLDER = r"(?=[{<](?:\w+:)?([^{}<>:]+)[}>])"
-_VARIABLE = "FEEDSCRAPE_PARAM_"
 
 
 class Admitted(NamedTuple):
@@ -48,7 +47,7 @@ def shown_text(document: ConfigDocument) -> str:
 
 def stored_secrets(file: ConfigFile | None) -> frozenset[str]:
     """Those of the file, of the files that it extends, and of the environment."""
-    found = {value for name, value in os.environ.items() if name.startswith(_VARIABLE)}
+    found = {value for name, value in os.environ.items() if name.startswith(VARIABLE_PREFIX)}
     for path in file.lineage if file else ():
         with suppress(ConfigError):
             found |= {secret.value for secret in secrets_of(_plain(ConfigDocument.read(path).text))}

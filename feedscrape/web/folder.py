@@ -16,7 +16,7 @@ from feedscrape.authoring.configs import configs_in
 from feedscrape.config.document import ConfigDocument
 from feedscrape.documents.opening import plain_encoding
 from feedscrape.errors import ConfigError, FeedscrapeError
-from feedscrape.files import reason
+from feedscrape.files import is_device_name, reason
 from feedscrape.text import squash
 
 Stamp = tuple[tuple[int, ...], ...]
@@ -24,7 +24,6 @@ Stamp = tuple[tuple[int, ...], ...]
 TRASH = ".trash"
 _WORDS_IN_NAME = 6
 _NAME = r"\w(?:[\w .-]{0,58}\w)?"
-_WINDOWS_DEVICES = r"(?i)(con|prn|aux|nul|com\d|lpt\d) *(\..*)?"
 
 
 class ConfigFile(NamedTuple):
@@ -82,10 +81,10 @@ class Folder:
     def free_name(self, wanted: str) -> str:
         stem = "-".join(re.findall(r"\w+", wanted.lower())[:_WORDS_IN_NAME])[:50].strip("-") or "feed"
         names = (stem if number == 1 else f"{stem}-{number}" for number in range(1, sys.maxsize))
-        return next(name for name in names if not self._is_taken(name) and not re.fullmatch(_WINDOWS_DEVICES, name))
+        return next(name for name in names if not self._is_taken(name) and not is_device_name(name))
 
     def create(self, name: str, document: ConfigDocument) -> None:
-        if not re.fullmatch(_NAME, name) or re.fullmatch(_WINDOWS_DEVICES, name):
+        if not re.fullmatch(_NAME, name) or is_device_name(name):
             raise ConfigError("choose a name of up to 60 letters, digits, spaces and hyphens")
         with self._lock:
             if self._is_taken(name):

@@ -14,13 +14,13 @@ from feedscrape.config.loading import load
 from feedscrape.config.places import ITEM
 from feedscrape.config.recipe import Recipe
 from feedscrape.errors import ConfigError, missing_extra
+from feedscrape.files import is_device_name
 from feedscrape.text import fold, shorten
 from feedscrape.urls import is_web
 
 NEEDS_TRUST = "it runs a command, in the config's folder; read the command, and then run the config with --trust"
 _MOST_ENTRIES = 300
 _LONGEST_NAME = 60
-_WINDOWS_DEVICES = r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?"
 
 
 class Imported(NamedTuple):
@@ -177,4 +177,4 @@ def file_name(name: str) -> str:
     )
     slug = "-".join(filter(None, (word.strip(".") for word in "".join(letters).split())))
     slug = slug[:_LONGEST_NAME].strip("-.") or "feed"
-    return f"feed-{slug}" if re.fullmatch(_WINDOWS_DEVICES, slug) else slug
+    return f"feed-{slug}" if is_device_name(slug) else slug

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from feedscrape.dates.resolving import DateReader
-from feedscrape.dates.written import DAY_SECONDS
 from feedscrape.documents.html import Element, Markup, Siblings
 from feedscrape.extract.guess.above import Above
 from feedscrape.extract.guess.date_columns import DateColumns
 from feedscrape.extract.guess.headline import Headline
 from feedscrape.extract.guess.mentions import full_date_in, in_elements, in_title, rank, time_alone
 from feedscrape.extract.guess.sampling import FEWEST_ROWS, sample_of
+from feedscrape.model import DAY_SECONDS
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
