@@ -102,7 +102,8 @@ class Cases:
         configs = [self.config(url, (*CSS, "Refresh minutes = 0"), f"served/{n}.ini") for n, url in enumerate(urls)]
         serve = [FEEDSCRAPE, "serve", configs[0].parent, "--state-dir", self.folder / "served-state"]
         ours = self.servers.enter_context(server(lambda port: [*serve, "--port", str(port)]))
-        php = ["php", "-d", "opcache.enable_cli=1", "-d", "memory_limit=-1", "-t", self.options.rss_bridge, "-S"]
+        unlimited = ["-d", "memory_limit=-1", "-d", "max_execution_time=0"]
+        php = ["php", "-d", "opcache.enable_cli=1", *unlimited, "-t", self.options.rss_bridge, "-S"]
         bridge = self.options.rss_bridge and self.servers.enter_context(
             server(lambda port: [*php, f"127.0.0.1:{port}"])
         )
