@@ -1,6 +1,7 @@
 import json
 import random
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -282,4 +283,14 @@ def test_the_quick_search_of_an_index_finds_every_row_that_has_a_key(seed):
     traits = cache(lambda row: traits_of(row, DateReader()))
     index = Index(rows, traits)
     for key in (key for row in rows for key in keys(traits(row))):
-        assert list(index.having(key)) == [row for row in rows if key in keys(traits(row))]
+        expected = [row for row in rows if key in keys(traits(row))]
+        assert list(index.having(key)) == list(Index(rows, traits).having(key)) == expected
+
+
+def test_look_ups_that_match_every_row_read_each_row_only_a_few_times():
+    words = "tide ferry harbour wall bridge market".split()
+    rows = [Sighting("s", "", "", "Notice", " ".join(order), span=Span(0, 1)) for order in permutations(words)]
+    traits, reads = cache(lambda row: traits_of(row, DateReader())), []
+    index = Index(rows, lambda row: reads.append(row) or traits(row))
+    assert all(list(index.having(("text", traits(row).text))) == [row] for row in rows)
+    assert len(reads) <= 3 * len(rows)

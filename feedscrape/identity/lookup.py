@@ -14,7 +14,7 @@ Key = tuple[Any, ...]  # a kind, such as "title", and then the value
 Member = TypeVar("Member", Sighting, Remembered)
 
 _END_WORDS, _END_CHARACTERS = 2, 20
-_MOST_SEARCHES = 400  # which cost about as much as the traits of every member
+_SEARCHES_PER_READ = 200  # a member's text can be searched this often in the time that its keys take to read
 
 
 def keys(each: Traits) -> Iterator[Key]:
@@ -45,23 +45,31 @@ def _sought(key: Key) -> tuple[str, Collection[str]]:
         return "address", [key[-1].casefold()]
     if kind in ("opening", "close"):
         return "text", [key[1]]
-    return "title" if kind in ("words", "title", "start", "end") else "text", key[1]
+    if kind == "words":
+        return "text", key[1] + key[2]
+    return "title" if kind in ("title", "start", "end") else "text", key[1]
 
 
 class Index(Generic[Member]):
-    """Traits are slow to work out. So at first only the members that contain a key's words are asked for theirs."""
+    """Traits are slow to work out. So at first only the members that contain a key's words are asked for theirs.
+
+    Once that has cost as much as reading every member, they are all indexed.
+    """
 
     def __init__(self, members: Sequence[Member], traits: Callable[[Member], Traits]) -> None:
         self._members: Sequence[Member] = members
         self._traits: Callable[[Member], Traits] = traits
         self._found: dict[Key, list[Member]] = {}
+        self._reads = 0.0
 
     def having(self, key: Key) -> Sequence[Member]:
         """In the order given."""
-        if len(self._found) >= _MOST_SEARCHES:
+        if self._reads >= len(self._members):
             return self._by_key.get(key, ())
         if key not in self._found:
-            self._found[key] = [member for member in self._containing(key) if key in keys(self._traits(member))]
+            containing = self._containing(key)
+            self._reads += len(containing) + len(self._members) / _SEARCHES_PER_READ
+            self._found[key] = [member for member in containing if key in keys(self._traits(member))]
         return self._found[key]
 
     def _containing(self, key: Key) -> list[Member]:
