@@ -325,7 +325,7 @@ def test_common_dates_are_read_without_loading_the_cldr(user, language, text):
     assert "feedscrape.dates.resolving" in user.stderr and "babel" not in user.stderr
 
 
-@pytest.mark.parametrize("language", SIGNS_OF_PAST)
+@pytest.mark.parametrize("language", [*SIGNS_OF_PAST, "es-MX", "fr-CA", "pt-PT", "sv-FI", "zh-Hant"])
 def test_the_quick_test_for_a_relative_date_lets_every_known_phrase_through(language):
     words = vocabulary(language)
     phrases = [phrase for phrase, offset in words.phrases.meanings.items() if offset.ago >= 0]

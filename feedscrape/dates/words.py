@@ -264,15 +264,24 @@ RECENT = {
 # Each way that a language has to say "ago", "today" or "last week" has a match for its pattern here.
 SIGNS_OF_PAST = {
     "en": r"\b(?:ago|now|last|this)\b|today|yesterday|tonight",
+    "cs": "p[řr]ed|dnes|v[čc]era|minul|nyn[íi]|te[ďd]",
+    "da": r"siden|sidste|i ?dag|g[åa]r|\bnu\b",
     "de": r"\b(?:vor|her|jetzt)\b|heute|gestern|letzte|eben\b",
-    "es": r"\b(?:hace|hoy)\b|atr[aá]s|ayer|antier|anoche|ahora|pasad|\best[ae] (?:ma|tar|noc)|\bant\b",
+    "es": r"\b(?:hace|hoy)\b|atr[aá]s|ayer|antier|anoche|ahora|pasad|\best[ae] (?:ma|tar|noc)|\b(?:ant|pas)\b",
+    "fi": r"sitten|viime|eilen|toissa|t[äa]n[äa]+n|\bnyt\b",
     "fr": r"il y ?a\b|aujourd|\bauj\b|hier\b|derni|\bdern?\b|maintenant|instant|\bce (?:matin|soir)",
+    "id": "lalu|kemarin|hari ini|baru saja|sekarang|selumbari",
     "it": r"\b(?:fa|ora)\b|oggi|ieri\b|scors|stamattina|stasera",
     "ja": "前|今|本日|昨|先|去年|きょう|きのう|おととい",
+    "ko": "전|지난|그저께|어제|오늘|금일|작[년일]|[방지]금",
     "nl": r"geleden|vandaag|gisteren|vorig|afgelopen|\bnu\b|zojuist|zonet|vanochtend|vanavond",
     "pl": r"temu|dzi[sś]|wcz|zesz|teraz|chwil",
     "pt": r"\b(?:h[aá]|faz)\b|atr[aá]s|hoje|ontem|passad|agora",
     "ru": r"назад|сегодня|вчера|прошл|\bпр\b|се[ий]час|только что",
+    "sv": r"sedan|\b(?:sen|nu)\b|f[öo]rra|i ?dag|g[åa]r|fjol|nyss",
+    "tr": r"[öo]nce|evvel|ge[çc]en|bug[üu]n|\bd[üu]n\b|[şs]imdi",
+    "uk": r"тому|назад|чора|сьогодні|минул|\bмин\b|торік|зараз|що[йи]но",
+    "vi": "tr[ưu][ớo]c|h[ôo]m|c[áa]ch [đd]|ngo[áa]i|v[ừu]a xong|b[âa]y gi",
     "zh": "前|今|昨|上|去年|现在|現在|刚|剛",
 }
 
