@@ -6,7 +6,7 @@
 
 from importlib import import_module
 
-TYPE_CHECKING = False
+TYPE_CHECKING = False  # importing typing for it would come before the collector is held back
 if TYPE_CHECKING:
     from feedscrape.api import render, scrape
     from feedscrape.errors import ConfigError, DeadlineError, FeedscrapeError, NetworkError, PageError
@@ -25,14 +25,15 @@ __all__ = [
     "render",
     "scrape",
 ]
+_MODULES = ("errors", "model", "api")
 
 
 def __getattr__(name: str) -> object:
     """Nothing is loaded before it is used, so that the command's imports run with the collector held back."""
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "errors" if name.endswith("Error") else "api" if name.islower() else "model"
-    return getattr(import_module(f"{__name__}.{home}"), name)
+    modules = (import_module(f"{__name__}.{module}") for module in _MODULES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def __dir__() -> list[str]:

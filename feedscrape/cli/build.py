@@ -68,9 +68,8 @@ def _refuse_equal_names(configs: list[Path]) -> None:
 
 def _build_all(configs: list[Path], options: argparse.Namespace) -> list[FeedscrapeError]:
     orders = [order_of(options, str(config))._replace(is_published=True) for config in configs]
-    console.engine.prepare(
-        "feedscrape.pipeline.scrape", shared=_USUAL_MODULES, tasks_at_once=min(len(orders), _THREADS)
-    )
+    at_once = min(len(orders), _THREADS)
+    console.engine.prepare("feedscrape.pipeline.scrape", shared=_USUAL_MODULES, tasks_at_once=at_once)
     pool = ThreadPoolExecutor(_THREADS)
     try:
         outcomes: Iterable[FeedscrapeError | None] = pool.map(partial(_build, folder=options.out), orders)

@@ -12,7 +12,7 @@ def main() -> None:
     name = COMMANDS[arguments.pop(0)] if arguments and arguments[0] in COMMANDS else "feed"
     if name != "serve":
         collect_seldom()
-    from feedscrape.cli import console
+    from feedscrape.cli import console  # only now, so that its imports start no collection
 
     if name == "feed":
         console.engine.prepare("feedscrape.pipeline.scrape", shared=["feedscrape.pipeline.feeds"])

@@ -19,7 +19,9 @@ Escape = Callable[[str, str], str]  # takes the value and the text before it
 class Parameters:
     def __init__(self, defaults: Mapping[str, str], given: Mapping[str, str], config_text: str) -> None:
         variables = {
-            squash(k[len(VARIABLE_PREFIX) :]): v for k, v in os.environ.items() if k.startswith(VARIABLE_PREFIX)
+            squash(name.removeprefix(VARIABLE_PREFIX)): value
+            for name, value in os.environ.items()
+            if name.startswith(VARIABLE_PREFIX)
         }
         from_environment = {name: variables[name] for name in defaults if name in variables}
         for name in given:

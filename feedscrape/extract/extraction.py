@@ -104,7 +104,8 @@ def _read_columns(rows: Rows, groups: GroupValues, page: ParsedPage, recipe: Rec
         unruled = defaults.column(place_id) if not rule or rule.uses_unruled else ()
         if not rule and not unruled and place_id in recipe.places:
             continue
-        read, each_row = reader.reading(name, rule), zip(rows.items, unruled or repeat(()), lookups, strict=False)
+        read = reader.reading(name, rule)
+        each_row = zip(rows.items, unruled or repeat(()), lookups, strict=False)
         if name == DESCRIPTION:
             columns[name] = [Body(partial(read, *arguments)) for arguments in each_row]
         else:

@@ -75,6 +75,11 @@ class Remembered(NamedTuple):
     def pin(self) -> Pin:
         return Pin(self.date_text, self.date_seen, self.date_year, self.date_rule)
 
+    @property
+    def is_textless(self) -> bool:
+        """Known only by its link and title, as are those that state format 1 kept."""
+        return bool(self.link) and not (self.text or self.guid)
+
 
 class Identity(NamedTuple):
     """`item` is what is remembered of it, and `reason` why the row is that item, or a repeat."""

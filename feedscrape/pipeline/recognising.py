@@ -71,7 +71,7 @@ def _remembered(
     job: Job, sources: Sequence[str], rows: Sequence[Sighting], drafts: Sequence[Draft], dates: Mapping[str, DateReader]
 ) -> Sequence[Remembered]:
     items = job.state.items.candidates(sources, rows)
-    if all(item.text or item.guid or not item.link for item in items):
+    if not any(item.is_textless for item in items):
         return items
     from feedscrape.pipeline.relinking import relinked
 

@@ -47,9 +47,8 @@ def _strays(items: Sequence[Remembered], rows: Sequence[Sighting]) -> dict[str, 
     shown = {row.link for row in rows}
     strays = defaultdict(list)
     for item in items:
-        is_textless = not (item.text or item.guid)
         was_there = item.last_seen >= last_look - DAY_SECONDS
-        if is_textless and was_there and item.link and item.link not in shown:
+        if item.is_textless and was_there and item.link not in shown:
             strays[item.link].append(item)
     return strays
 

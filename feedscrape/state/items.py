@@ -37,7 +37,8 @@ class Items:
         shown = {(item.link, item.guid, item.title, item.text, item.date_text) for item in recent}
         others = [row for row in rows if (row.link, row.guid, row.title, row.text, row.date_text) not in shown]
         marks = {mark for row in others for mark in (plain_id(row), row.link, row.title) if mark}
-        return recent + self._read(_OLDER, source, since, json.dumps([*marks])) if marks else recent
+        older = self._read(_OLDER, source, since, json.dumps([*marks])) if marks else []
+        return recent + older
 
     def _read(self, rowids: str, *values: object) -> list[Remembered]:
         rows = self._database.read(f"SELECT {_COLUMNS} FROM items WHERE rowid IN ({rowids})", *values)
@@ -48,16 +49,11 @@ class Items:
 
     def prune(self, source: str) -> None:
         """Only for a source that has just been recorded, as no other can tell what is gone."""
+        forgotten_before = self._now - _KEEP_GONE_DAYS * DAY_SECONDS
+        gone_before = self._now - _GONE_DAYS * DAY_SECONDS
         self._database.write(
             """DELETE FROM items WHERE source = ?1 AND last_seen < max(?2, coalesce((
                    SELECT last_seen FROM items WHERE source = ?1 AND last_seen < ?3
                    ORDER BY last_seen DESC LIMIT 1 OFFSET ?4), 0))""",
-            [
-                (
-                    source,
-                    self._now - _KEEP_GONE_DAYS * DAY_SECONDS,
-                    self._now - _GONE_DAYS * DAY_SECONDS,
-                    _KEEP_GONE_ITEMS,
-                )
-            ],
+            [(source, forgotten_before, gone_before, _KEEP_GONE_ITEMS)],
         )
