@@ -29,9 +29,7 @@ def scrape(
     `keys` sets or replaces config keys, and `page` stands in for the first download.
     `state` is a folder, True for the usual one, or False for none. `now`, with a zone, replaces the clock.
     """
-    from pathlib import Path
-
-    from feedscrape.documents.opening import handed_over
+    from feedscrape.documents.charsets import handed_over
     from feedscrape.folders import default_state_folder
     from feedscrape.pipeline.feeds import make_feed
     from feedscrape.pipeline.order import Order
@@ -43,7 +41,7 @@ def scrape(
         dict(parameters),
         trust,
         page=None if body is None else handed_over(body),
-        state_dir=(default_state_folder() if state else None) if isinstance(state, bool) else Path(state),
+        state_dir=(default_state_folder() if state else "") if isinstance(state, bool) else os.path.abspath(state),
         now=now,
     )
     feed, warnings = make_feed(_engine(os.getpid()), order)

@@ -2,11 +2,12 @@
 
 import os
 import re
-from pathlib import Path
 from typing import BinaryIO
 
 from feedscrape.errors import ConfigError, PageError
 from feedscrape.model import MAX_PAGE_BYTES
+
+StrPath = str | os.PathLike[str]
 
 
 def too_large(limit: int = MAX_PAGE_BYTES) -> PageError:
@@ -19,7 +20,7 @@ def read_stream(stream: BinaryIO) -> bytes:
     return data
 
 
-def read_file(path: str | Path) -> bytes:
+def read_file(path: StrPath) -> bytes:
     try:
         with open(path, "rb") as stream:
             return read_stream(stream)
@@ -27,8 +28,10 @@ def read_file(path: str | Path) -> bytes:
         raise ConfigError(f"cannot read {path}: {reason(error)}; check the path") from None
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    target = Path(os.path.realpath(path))
+def write_atomically(file: StrPath, data: bytes) -> None:
+    from pathlib import Path
+
+    path, target = Path(file), Path(os.path.realpath(file))
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         if path.exists() and not path.is_file():  # a device or pipe cannot be swapped
@@ -42,6 +45,14 @@ def write_atomically(path: Path, data: bytes) -> None:
         if os.path.exists(draft):
             draft.unlink()
         raise ConfigError(f"cannot write {path}: {reason(error)}") from None
+
+
+def content_type_of(path: str) -> str:
+    return "text/csv" if path.lower().endswith((".csv", ".tsv")) else ""
+
+
+def folder_of(file: str) -> str:
+    return os.path.dirname(file) or os.curdir
 
 
 def is_device_name(name: str) -> bool:

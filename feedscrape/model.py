@@ -8,6 +8,7 @@ from typing import NamedTuple
 MAX_PAGE_BYTES = 50_000_000
 MAX_DEPTH = 2_000
 DAY_SECONDS = 86_400
+SOURCE_TYPES = ("html", "xml", "json", "text", "csv", "feed", "sitemap", "ical")
 FORMATS = ("atom", "rss", "json", "ics", "records", "html")
 
 Fields = Mapping[str, str | list[str] | None]
@@ -99,6 +100,14 @@ class Item(NamedTuple):
     duration: int = 0  # seconds
     scope: str = ""
     extensions: tuple[str, ...] = ()
+
+
+def recording_of(item: Item) -> Enclosure | None:
+    """The enclosure that a player would play, and that the item's duration is of."""
+    for enclosure in item.enclosures:
+        if enclosure.type.startswith(("audio/", "video/")):
+            return enclosure
+    return None
 
 
 class Feed(NamedTuple):

@@ -1,14 +1,11 @@
 """What one run shares: its clock and deadline, its warnings, its secrets and its trace."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from datetime import UTC, datetime
-from queue import Empty, SimpleQueue
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from feedscrape.errors import DeadlineError, FeedscrapeError, overdue
 from feedscrape.urls import hide_secrets
@@ -18,6 +15,14 @@ Argument = TypeVar("Argument")
 
 _EARLY_TIMER_SECONDS = 0.05  # a timer that is set to the deadline may fire this much before it
 _WRITING_SHARE, _MOST_WRITING_SECONDS = 0.2, 3
+
+
+class Limits(NamedTuple):
+    """`deadline` is by `time.monotonic`, and `timeout` the seconds that it stands for."""
+
+    timeout: float
+    deadline: float
+    megabytes: int
 
 
 class Trace(Protocol):
@@ -106,6 +111,8 @@ class Run:
         self, work: Callable[[Argument], T], arguments: Sequence[Argument], threads: int, seconds: float
     ) -> Iterator[tuple[Argument, T | FeedscrapeError]]:
         """Yield each argument with its result or error as that comes. Those unfinished after `seconds` are left out."""
+        from queue import Empty, SimpleQueue
+
         until = time.monotonic() + seconds
         pending = iter(arguments)
         done: SimpleQueue[tuple[Argument, T | Exception]] = SimpleQueue()

@@ -1,6 +1,5 @@
 """Small things done to strings everywhere."""
 
-import hashlib
 import re
 from typing import Any
 
@@ -50,6 +49,8 @@ def squash(name: str) -> str:
 
 
 def digest(*parts: str) -> str:
+    import hashlib
+
     return hashlib.sha1("\n".join(parts).encode(errors="replace"), usedforsecurity=False).hexdigest()
 
 

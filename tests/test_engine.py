@@ -1,6 +1,7 @@
 """The engine holds memory as it holds time, and leaves nothing behind."""
 
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -101,3 +102,16 @@ def test_an_unexpected_error_has_its_traceback_only_with_v(user, in_workers):
     )
     assert "failed unexpectedly (IndexError" in plain.stderr and "Traceback" not in plain.stderr
     assert verbose.returncode == 1 and "Traceback" in verbose.stderr
+
+
+def test_ctrl_c_ends_a_command_quietly_with_what_it_started(user):
+    started = user.folder / "started"
+    command = [SCRIPTS / "feedscrape", user.config(f"Download command = touch '{started}'; sleep 90"), "--trust"]
+    with subprocess.Popen(command, env=user.environment, stderr=subprocess.PIPE, start_new_session=True) as run:
+        while not started.exists():
+            time.sleep(0.01)
+        left = psutil.Process(run.pid).children(recursive=True)
+        os.killpg(run.pid, signal.SIGINT)  # as a terminal sends it
+        assert (run.stderr.read(), run.wait()) == (b"", 130)
+    _, alive = psutil.wait_procs(left, timeout=12)
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []

@@ -27,7 +27,7 @@ WAYS_IN = {"hosts.awasu"}  # installed plugins name this module, so it stays bes
 HEAVY = {
     *("httpx", "lxml", "selectolax", "regex", "jq", "babel", "dateparser", "yaml", "icalendar", "trafilatura"),
     *("htmldate", "truststore", "playwright", "pypdfium2", "tqdm", "dataclasses", "cssselect"),
-    *("starlette", "uvicorn"),
+    *("starlette", "uvicorn", "pathlib", "w3lib"),
 }
 ON_DEMAND = (
     *("authoring", "discover", "hosts", "web", "trace", "state.migrations", "fetch.client", "content.walls"),
@@ -35,7 +35,7 @@ ON_DEMAND = (
     *("extract.guess.date", "extract.guess.headline", "extract.guess.record", "extract.hints"),
     *("pipeline.detection", "pipeline.enclosures", "pipeline.following", "pipeline.watch"),
     *("identity.weighing", "identity.traits", "pipeline.history", "pipeline.relinking", "pipeline.last_good"),
-    *("config.conditions", "config.inheritance", "content.media", "dates.years"),
+    *("config.conditions", "config.inheritance", "content.media", "dates.years", "sources", "fetch.walls"),
 )
 
 

@@ -11,7 +11,7 @@ from feedscrape.errors import ConfigError
 def configs_in(folder: Path) -> list[Path]:
     """A config that others extend and that names no page is their base, and not a feed."""
     found = sorted(file for file in folder.iterdir() if file.suffix.lower() == ".ini" and file.name[0] != ".")
-    bases = extended_files(found)
+    bases = extended_files(map(str, found))
     return [file for file in found if os.path.realpath(file) not in bases]
 
 

@@ -16,6 +16,7 @@ from feedscrape.authoring.configs import config_files
 from feedscrape.cli import console
 from feedscrape.cli.options import order_of
 from feedscrape.cli.parser import Parser
+from feedscrape.engine.process import start_ahead
 from feedscrape.errors import ConfigError, FeedscrapeError
 from feedscrape.files import reason, write_atomically
 from feedscrape.formats import EXTENSIONS
@@ -69,7 +70,7 @@ def _refuse_equal_names(configs: list[Path]) -> None:
 def _build_all(configs: list[Path], options: argparse.Namespace) -> list[FeedscrapeError]:
     orders = [order_of(options, str(config))._replace(is_published=True) for config in configs]
     at_once = min(len(orders), _THREADS)
-    console.engine.prepare("feedscrape.pipeline.scrape", shared=_USUAL_MODULES, tasks_at_once=at_once)
+    console.engine.adopt(start_ahead("feedscrape.pipeline.scrape", shared=_USUAL_MODULES, count=at_once))
     pool = ThreadPoolExecutor(_THREADS)
     try:
         outcomes: Iterable[FeedscrapeError | None] = pool.map(partial(_build, folder=options.out), orders)

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import NoReturn
 
 from feedscrape.engine.pool import Engine
@@ -26,7 +25,7 @@ def write(output: str | bytes) -> None:
 
 def deliver(output: bytes, file: str | None) -> None:
     if file and file != "-":
-        write_atomically(Path(file), output)
+        write_atomically(file, output)
     else:
         write(output)
 

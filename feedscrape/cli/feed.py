@@ -4,8 +4,7 @@ import argparse
 import os
 
 from feedscrape import __version__
-from feedscrape.cli import console
-from feedscrape.cli.commands import COMMANDS
+from feedscrape.cli import COMMANDS, console
 from feedscrape.cli.options import order_of
 from feedscrape.cli.parser import Parser
 from feedscrape.errors import ConfigError, did_you_mean

@@ -8,11 +8,10 @@ from feedscrape.cli.parser import Parser
 from feedscrape.documents.fragment import Fragment
 from feedscrape.documents.json import Json
 from feedscrape.documents.opening import Document
-from feedscrape.engine.pool import Limits
 from feedscrape.errors import ConfigError, PageError
 from feedscrape.model import Page
 from feedscrape.pipeline.order import Order
-from feedscrape.run import Run, Supervisor
+from feedscrape.run import Limits, Run, Supervisor
 from feedscrape.steps.filters.chain import Chain
 from feedscrape.steps.filters.table import FILTERS
 

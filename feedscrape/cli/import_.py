@@ -12,7 +12,7 @@ from feedscrape.authoring.importers.css2rss import is_command
 from feedscrape.authoring.importers.recognise import ACCEPTED, import_configs
 from feedscrape.cli import console
 from feedscrape.cli.parser import Parser
-from feedscrape.documents.opening import decode_plain
+from feedscrape.documents.charsets import decode_plain
 from feedscrape.errors import ConfigError
 from feedscrape.files import read_file, read_stream, reason
 from feedscrape.urls import is_web

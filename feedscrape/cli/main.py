@@ -3,7 +3,7 @@
 import sys
 from importlib import import_module
 
-from feedscrape.cli.commands import COMMANDS
+from feedscrape.cli import COMMANDS
 from feedscrape.engine import collect_seldom
 
 
@@ -12,8 +12,11 @@ def main() -> None:
     name = COMMANDS[arguments.pop(0)] if arguments and arguments[0] in COMMANDS else "feed"
     if name != "serve":
         collect_seldom()
-    from feedscrape.cli import console  # only now, so that its imports start no collection
+    # Each is imported only now: the first so that it starts no collection, the second while the worker loads.
+    from feedscrape.engine.process import start_ahead
 
-    if name == "feed":
-        console.engine.prepare("feedscrape.pipeline.scrape", shared=["feedscrape.pipeline.feeds"])
+    workers = start_ahead("feedscrape.pipeline.scrape", shared=["feedscrape.pipeline.feeds"]) if name == "feed" else []
+    from feedscrape.cli import console
+
+    console.engine.adopt(workers, for_one_task=name == "feed")
     console.run_and_exit(lambda: import_module(f"{__package__}.{name}").run(arguments))

@@ -5,13 +5,11 @@ from __future__ import annotations
 import argparse
 import sys
 import time
-from pathlib import Path
 
 from feedscrape.cli import console
-from feedscrape.documents.opening import handed_over
+from feedscrape.documents.charsets import handed_over
 from feedscrape.errors import ConfigError, FeedscrapeError, blame
-from feedscrape.fetch.fetcher import content_type_of
-from feedscrape.files import read_file, read_stream
+from feedscrape.files import content_type_of, read_file, read_stream
 from feedscrape.folders import default_state_folder
 from feedscrape.model import Page
 from feedscrape.pipeline.order import Order, Tracing
@@ -43,8 +41,8 @@ def order_of(options: argparse.Namespace, target: str, **keys: str) -> Order:
     return order
 
 
-def state_dir_of(options: argparse.Namespace) -> Path | None:
-    return None if getattr(options, "no_state", False) else Path(options.state_dir or default_state_folder())
+def state_dir_of(options: argparse.Namespace) -> str:
+    return "" if getattr(options, "no_state", False) else options.state_dir or default_state_folder()
 
 
 def with_stdin(order: Order) -> Order:
@@ -58,7 +56,7 @@ def with_stdin(order: Order) -> Order:
         if isinstance(body, FeedscrapeError):
             raise body
     except FeedscrapeError as error:
-        raise error.at(file=str(order.file or "")) from None
+        raise error.at(file=order.file) from None
     return order._replace(page=handed_over(body), seconds_spent=time.monotonic() - start)
 
 

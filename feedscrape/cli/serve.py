@@ -34,7 +34,7 @@ def run(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if not 0 <= options.port <= _LAST_PORT:
         raise ConfigError(f"give a number up to {_LAST_PORT}", key="--port")
-    folder, state_dir = _folder(options.folder), Path(options.state_dir or default_state_folder())
+    folder, state_dir = _folder(options.folder), options.state_dir or default_state_folder()
     server = Server(folder, state_dir, options.host, options.port, _base_url(options.base_url), trust=options.trust)
     server.run(partial(_announce, server, folder, opens=options.open))
     return 0
@@ -54,7 +54,7 @@ def _folder(typed: str | None) -> Path:
         if not os.path.isdir(typed):
             raise ConfigError(f"there is no folder {os.path.abspath(typed)}; name the folder that holds the configs")
         return Path(typed)
-    folder = default_config_folder()
+    folder = Path(default_config_folder())
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

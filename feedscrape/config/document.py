@@ -1,14 +1,13 @@
 """A config's text, read, edited and written with its comments, order, line ends and encoding as they were."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from feedscrape.config.ini import Entry, parse_ini, split_lines
 from feedscrape.config.keys import identify, require
-from feedscrape.documents.opening import plain_encoding
+from feedscrape.documents.charsets import plain_encoding
 from feedscrape.errors import ConfigError
-from feedscrape.files import read_file, write_atomically
+from feedscrape.files import StrPath, read_file, write_atomically
 from feedscrape.text import legal, shorten, squash
 
 _LARGEST_CONFIG = 1_000_000
@@ -22,22 +21,22 @@ class ConfigDocument(NamedTuple):
     encoding: str = "utf-8"
 
     @classmethod
-    def read(cls, file: Path) -> Self:
+    def read(cls, file: StrPath) -> Self:
         data = read_file(file)
         if len(data) > _LARGEST_CONFIG:
             raise ConfigError("the file is over 1 MB, too large for a config; to scrape it use --input FILE")
         encoding = plain_encoding(data)
         return cls(data.decode(encoding, "replace"), encoding)
 
-    def write(self, file: Path) -> None:
+    def write(self, file: StrPath) -> None:
         try:
             data = self.text.encode(self.encoding)
         except UnicodeError:  # an edit brought letters that the file's code page lacks
             data = self.text.encode("utf-8-sig")
         write_atomically(file, data)
 
-    def entries(self, file: Path | None = None) -> list[Entry]:
-        return parse_ini(self.text.removeprefix("\ufeff"), file, identify)
+    def entries(self, file: StrPath = "") -> list[Entry]:
+        return parse_ini(self.text.removeprefix("\ufeff"), str(file), identify)
 
     def value(self, key: str) -> str:
         entry = self._keys().get(require(key).id)
@@ -122,7 +121,7 @@ def _lines(key: str, value: str) -> list[str]:
     lines = (
         [f"{key} =", *(_INDENT + part for part in parts)] if len(parts) > 1 else [f"{key} = {''.join(parts)}".strip()]
     )
-    read_back = [(entry.key, entry.value) for entry in parse_ini("\n".join(lines), None, identify)]
+    read_back = [(entry.key, entry.value) for entry in parse_ini("\n".join(lines), "", identify)]
     if read_back != [(key, "\n".join(parts))]:
         raise ConfigError("a line of its value would be read as a key, a section or a comment", key=shorten(key))
     return lines

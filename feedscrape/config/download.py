@@ -6,7 +6,6 @@ import os
 import re
 import sys
 from collections.abc import Mapping
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from feedscrape.config import parameters as escapes
@@ -16,17 +15,18 @@ from feedscrape.config.settings import Settings
 from feedscrape.config.trust import PUBLIC_HEADERS, is_inside, needs_trust
 from feedscrape.errors import ConfigError, blame
 from feedscrape.fetch.numbering import counts_pages
+from feedscrape.files import folder_of
 from feedscrape.model import Download, FormLogin
 from feedscrape.urls import is_web, possible_secrets
 
 
 class DownloadKeys:
     def __init__(
-        self, settings: Settings, entries: Mapping[str, Entry], parameters: Parameters, file: Path | None, trust: bool
+        self, settings: Settings, entries: Mapping[str, Entry], parameters: Parameters, file: str, trust: bool
     ) -> None:
         self._settings, self._entries, self._expand, self._trust = settings, entries, parameters.expand, trust
         self._parameters = parameters
-        self._home = file.parent if file else Path()
+        self._home = folder_of(file)
 
     def download(self) -> Download:
         settings = self._settings
@@ -55,7 +55,7 @@ class DownloadKeys:
             cookies_file=cookies,
             proxy=proxy,
             command=command,
-            folder=str(self._folder("Download command")),
+            folder=self._folder("Download command"),
             browser=settings.browser or bool(settings.wait_for),
             wait_for=", ".join(selector.query for selector in settings.wait_for),
             connections=settings.connections,
@@ -105,13 +105,14 @@ class DownloadKeys:
             raise ConfigError("the address must start with https:// or http://, or be a file's path")
         return self._path(address, "Download URL")
 
-    def _folder(self, key: str) -> Path:
+    def _folder(self, key: str) -> str:
         entry = self._entries.get(key)
-        return entry.file.parent if entry and entry.file else Path()
+        return folder_of(entry.file if entry else "")
 
     def _path(self, typed: str, key: str) -> str:
         """A path typed on the command line is the user's own. One in a config is only as good as its author."""
-        path = os.path.abspath(self._folder(key) / os.path.expanduser(typed.replace("\\", "/").replace("\0", "")))
+        relative = os.path.expanduser(typed.replace("\\", "/").replace("\0", ""))
+        path = os.path.abspath(os.path.join(self._folder(key), relative))
         if self._entries[key].file and not self._trust and not is_inside(path, self._home):
             raise needs_trust(f"reads {typed}, which is outside its own folder")
         return path

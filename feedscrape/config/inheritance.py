@@ -6,7 +6,6 @@ request and parameters it may only leave to go where they would have gone anyway
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 
 from feedscrape.config.ini import Entry
 from feedscrape.config.keys import require
@@ -20,7 +19,7 @@ _REQUEST = ("Download URL", "Login URL", "Download user name", "Download body")
 _WRITING_STEPS = ("xpath", "jq", "filter", "template")  # each can put what a page says into an address of its own
 
 
-def check_inheritance(folder: Path, entries: Sequence[Entry], inherited: Iterable[Entry]) -> None:
+def check_inheritance(folder: str, entries: Sequence[Entry], inherited: Iterable[Entry]) -> None:
     """`entries` are the keys and parameters that take effect, and `inherited` all that the extended files hold."""
     outside = [entry for entry in entries if entry.file and not is_inside(entry.file, folder)]
     if not outside:

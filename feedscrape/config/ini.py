@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import NamedTuple
 
 from feedscrape.errors import ConfigError
@@ -10,12 +9,12 @@ from feedscrape.text import shorten, squash
 
 
 class Entry(NamedTuple):
-    """`lines` are the indexes of the lines that hold it. `file` is None for a key from the command line."""
+    """`lines` are the indexes of the lines that hold it. `file` is empty for a key from the command line."""
 
     section: str
     key: str
     value: str
-    file: Path | None = None
+    file: str = ""
     lines: tuple[int, ...] = ()
 
 
@@ -23,7 +22,7 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\n?|\n", text)
 
 
-def parse_ini(text: str, file: Path | None, is_key: Callable[[str], object]) -> list[Entry]:
+def parse_ini(text: str, file: str, is_key: Callable[[str], object]) -> list[Entry]:
     entries: list[Entry] = []
     section, key_indent = "config", None
     for index, raw in enumerate(split_lines(text)):

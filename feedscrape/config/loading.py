@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from feedscrape.config.document import ConfigDocument
@@ -13,6 +12,7 @@ from feedscrape.config.keys import identify, require
 from feedscrape.config.settings import SETTINGS, Settings
 from feedscrape.config.trust import needs_trust
 from feedscrape.errors import ConfigError, FeedscrapeError, blame, did_you_mean
+from feedscrape.files import folder_of
 from feedscrape.text import legal, squash
 
 _SECTIONS = ("config", "parameters", "debug")
@@ -26,12 +26,12 @@ class Config(NamedTuple):
     entries: Mapping[str, Entry] = {}
     defaults: Mapping[str, str] = {}
     given: Mapping[str, str] = {}
-    file: Path | None = None
+    file: str = ""
     trust: bool = False
 
     @property
     def name(self) -> str:
-        return self.file.stem if self.file else ""
+        return os.path.splitext(os.path.basename(self.file))[0]
 
     def with_keys(self, keys: Mapping[str, str]) -> Self:
         """As if set on the command line. An empty value takes a key away."""
@@ -49,7 +49,7 @@ class Config(NamedTuple):
 
 
 def load(
-    file: Path | None,
+    file: str,
     overrides: Iterable[tuple[str, str]] = (),
     parameters: Mapping[str, str] = {},
     *,
@@ -68,7 +68,7 @@ def load(
 
             given = {f"parameter {squash(name)}" for name in parameters}
             effective = [entry for name, entry in merged.items() if entry.value and name not in given]
-            check_inheritance(file.parent if file else Path(), effective, [e for base in bases for e in base.values()])
+            check_inheritance(folder_of(file), effective, [e for base in bases for e in base.values()])
         return Config(
             entries={name: entry for name, entry in merged.items() if entry.section == "config" and entry.value},
             defaults={squash(entry.key): entry.value for entry in merged.values() if entry.section == "parameters"},
@@ -77,16 +77,16 @@ def load(
             trust=trust,
         )
     except FeedscrapeError as error:
-        raise error.at(file=str(file or "")) from None
+        raise error.at(file=file) from None
 
 
-def extended_files(files: Iterable[Path]) -> set[str]:
+def extended_files(files: Iterable[str]) -> set[str]:
     """The real paths of the files that these extend, and that cannot make a feed by themselves."""
-    keys: dict[Path, dict[str, str]] = {}
+    keys: dict[str, dict[str, str]] = {}
     for file in files:
         with suppress(FeedscrapeError):
             keys[file] = {squash(entry.key): legal(entry.value) for entry in ConfigDocument.read(file).entries(file)}
-    bases = {os.path.realpath(file.parent / own["extends"]) for file, own in keys.items() if own.get("extends")}
+    bases = {os.path.realpath(_beside(file, own["extends"])) for file, own in keys.items() if own.get("extends")}
     feeds = {
         os.path.realpath(file)
         for file, own in keys.items()
@@ -95,12 +95,16 @@ def extended_files(files: Iterable[Path]) -> set[str]:
     return bases - feeds
 
 
+def _beside(file: str, path: str) -> str:
+    return os.path.join(os.path.dirname(file), path)
+
+
 def _typed(key: str, value: str) -> Entry:
     lines = (line.strip() for line in legal(value).splitlines())
     return Entry("config", key, "\n".join(filter(None, lines)))
 
 
-def _document(file: Path) -> ConfigDocument:
+def _document(file: str) -> ConfigDocument:
     if not os.path.isfile(file):
         raise ConfigError(_missing(file))
     return ConfigDocument.read(file)
@@ -123,7 +127,7 @@ def _layer(entries: Iterable[Entry]) -> Layer:
     return layer
 
 
-def _bases(layers: list[Layer], file: Path | None, trust: bool) -> list[Layer]:
+def _bases(layers: list[Layer], file: str, trust: bool) -> list[Layer]:
     """The files that these layers extend, the farthest first."""
     bases: list[Layer] = []
     seen = {os.path.realpath(file)} if file else set()
@@ -132,16 +136,16 @@ def _bases(layers: list[Layer], file: Path | None, trust: bool) -> list[Layer]:
         path = extends.value.replace("\\", "/").replace("\0", "")
         if extends.file and path.startswith("//") and not trust:  # Windows would log in to that server
             raise needs_trust(f"extends {extends.value}, which is on another computer", "Extends")
-        base = (extends.file.parent if extends.file else Path()) / path
+        base = _beside(extends.file, path)
         if os.path.realpath(base) in seen:
-            raise ConfigError(f"{extends.value} leads back to itself", key="Extends", file=str(extends.file or ""))
+            raise ConfigError(f"{extends.value} leads back to itself", key="Extends", file=extends.file)
         seen.add(os.path.realpath(base))
         bases.insert(0, _base(base))
         extends = bases[0].get("Extends")
     return bases
 
 
-def _base(file: Path) -> Layer:
+def _base(file: str) -> Layer:
     """A config may name any file, so no word is quoted from one that is not known to be a config."""
     with blame("Extends"):
         document = _document(file)
@@ -157,12 +161,12 @@ def _base(file: Path) -> Layer:
     try:
         return _layer(entries)
     except ConfigError as error:
-        raise error.at(file=str(file)) from None
+        raise error.at(file=file) from None
 
 
-def _missing(file: Path) -> str:
+def _missing(file: str) -> str:
     if os.path.isdir(file):
         return f'{file} is a folder; name a config in it, or use "feedscrape build"'
-    neighbours = os.listdir(file.parent) if os.path.isdir(file.parent) else []
-    advice = did_you_mean(file.name, (name for name in neighbours if ".ini" in name.lower()))
+    neighbours = os.listdir(folder_of(file)) if os.path.isdir(folder_of(file)) else []
+    advice = did_you_mean(os.path.basename(file), (name for name in neighbours if ".ini" in name.lower()))
     return f"there is no config file {os.path.abspath(file)}{advice or '; give its full path, or a URL with https://'}"

@@ -8,9 +8,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from feedscrape.documents.opening import SOURCE_TYPES
 from feedscrape.errors import ConfigError, did_you_mean
-from feedscrape.model import FORMATS, HistoryLimit
+from feedscrape.model import FORMATS, SOURCE_TYPES, HistoryLimit
 
 if TYPE_CHECKING:
     from feedscrape.steps.css import Selector

@@ -8,7 +8,6 @@ from datetime import datetime
 from feedscrape.dates.clock import first_time, time_near
 from feedscrape.dates.lexicon import plain
 from feedscrape.dates.numeric import numeric_dates
-from feedscrape.dates.relative import find_relative, shorthand
 from feedscrape.dates.vocabulary import Vocabulary, foreign_months
 from feedscrape.dates.worded import UNTIL, worded_dates
 from feedscrape.dates.words import MONTHS
@@ -43,6 +42,8 @@ def find_date(text: str, words: Vocabulary, *, future: bool) -> Written | None:
 
 def find_bare_date(text: str, words: Vocabulary) -> Written | None:
     """Forms that count only as the whole of a value that is known to be a date: `14:05`, `Monday`, `3h`, `05/03`."""
+    from feedscrape.dates.relative import shorthand
+
     if len(text) > _LONGEST_BARE_DATE:
         return None
     text = plain(text)
@@ -121,6 +122,8 @@ def _relative(lower: str, words: Vocabulary, *, future: bool) -> Written | None:
     """Outside a list of events, `in 5 minutes` is a duration."""
     if not future and not words.may_tell_of_past(lower):
         return None
+    from feedscrape.dates.relative import find_relative
+
     date = find_relative(lower, words)
     return date if date and (future or (date.ago or 0) >= 0) and not _runs_on(date, lower) else None
 

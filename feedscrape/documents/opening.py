@@ -1,10 +1,11 @@
-"""Bytes to text, and text to the right kind of fragment."""
+"""A page, as text and then as the right kind of fragment."""
 
 from __future__ import annotations
 
 import re
 from functools import cached_property
 
+from feedscrape.documents.charsets import UTF8_LABEL, decode_plain, is_ascii, is_utf8
 from feedscrape.documents.detecting import detect_type, unwrapped
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import Markup
@@ -14,8 +15,6 @@ from feedscrape.errors import PageError
 from feedscrape.files import too_large
 from feedscrape.model import MAX_PAGE_BYTES, Page
 
-SOURCE_TYPES = ("html", "xml", "json", "text", "csv", "feed", "sitemap", "ical")
-_UTF8_LABEL = "; charset=utf-8"
 _BINARY = {b"%PDF-": "pdf2text", b"\x89PNG": "ocr", b"\xff\xd8\xff": "ocr", b"GIF8": "ocr"}
 
 
@@ -30,21 +29,21 @@ class Document:
     def text(self) -> str:
         """Only HTML obeys a <meta charset>, which other kinds may well quote."""
         body, label = self.page.body, self.page.content_type
-        if self._charset or _is_ascii(body):
+        if self._charset or is_ascii(body):
             return self._as_html
         kind = self._detected_type if self._stated_type in ("", "text", "xml") else self._stated_type
         if kind == "html":
             return self._as_html
         if kind == "ical":  # a long line may be folded in the middle of a letter
             body = re.sub(rb"\r?\n[ \t]", b"", body)
-        if looks_like_json(self._as_html[:100]) and _is_utf8(body):  # as JSON must be, whatever its label says
-            label = _UTF8_LABEL
+        if looks_like_json(self._as_html[:100]) and is_utf8(body):  # as JSON must be, whatever its label says
+            label = UTF8_LABEL
         return decode_plain(body, label, self.page.url)
 
     @cached_property
     def charset(self) -> str:
         """Of an HTML page, as a Python codec. A browser writes the queries of the page's links in it."""
-        if self.type != "html":
+        if self.type != "html" or (self._is_labelled_utf8 and not self._charset):
             return "utf-8"
         from w3lib.encoding import html_encoding
 
@@ -58,12 +57,15 @@ class Document:
     def _detected_type(self) -> str:
         return detect_type(self._as_html, self.page.content_type, self.page.url)
 
+    @property
+    def _is_labelled_utf8(self) -> bool:
+        """Most pages say so plainly, and need not wait for w3lib to load."""
+        return self.page.content_type.lower().endswith(UTF8_LABEL) and b"\0" not in self.page.body[:100]
+
     @cached_property
     def _as_html(self) -> str:
         body, label = self.page.body, self.page.content_type
-        # Most pages say plainly that they are UTF-8, and need not wait for w3lib to load.
-        is_plain = _is_ascii(body) or (label.lower().endswith(_UTF8_LABEL) and b"\0" not in body[:100])
-        if self._charset or is_plain:
+        if self._charset or self._is_labelled_utf8 or is_ascii(body):
             return body.decode(self._charset or "utf-8", "replace").removeprefix("\ufeff")
         from w3lib.encoding import html_to_unicode
 
@@ -96,46 +98,12 @@ class Original(Fragment):
         return self._document.page.body
 
 
-def handed_over(body: bytes) -> Page:
-    """A page from a reader. RSS Guard turns pages into UTF-8 and leaves their <meta charset> as it was."""
-    if len(body) > MAX_PAGE_BYTES:
-        raise too_large()
-    return Page("", body, _UTF8_LABEL if not body.isascii() and _is_utf8(body) else "", from_stranger=True)
-
-
-def _is_ascii(body: bytes) -> bool:
-    """Then every charset reads it alike, and none need be loaded. UTF-16 has zeros, and ISO-2022 escapes."""
-    return body.isascii() and b"\0" not in body and b"\x1b" not in body
-
-
-def _is_utf8(body: bytes) -> bool:
-    return body.decode(errors="replace").encode() == body
-
-
 def as_fragment(source: str, source_type: str) -> Fragment:
     if source_type == "html":
         return Markup(source, whole=True)
     if source_type in ("json", "feed") and looks_like_json(inside := unwrapped(source)):
         return Json.mended(inside.strip())
     return XmlSource(source) if source_type in ("xml", "feed", "sitemap") else Text(source.replace("\r\n", "\n"))
-
-
-def plain_encoding(data: bytes, content_type: str = "", url: str = "") -> str:
-    """By byte order mark, label, XML declaration or guess. A quoted <meta charset> is masked."""
-    if _is_ascii(data):
-        return "utf-8"
-    from w3lib.encoding import html_encoding
-
-    masked = data.lstrip().replace(b"<m", b" m").replace(b"<M", b" M") + b"\n\n\n"
-    return html_encoding(content_type, masked, url=url or None)
-
-
-def decode_plain(data: bytes, content_type: str = "", url: str = "") -> str:
-    if _is_ascii(data):
-        return data.decode()
-    from w3lib.encoding import to_unicode
-
-    return to_unicode(data, plain_encoding(data, content_type, url)).removeprefix("\ufeff")
 
 
 def gunzip(data: bytes) -> bytes:

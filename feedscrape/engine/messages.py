@@ -4,20 +4,18 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import IO, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 from feedscrape.errors import FeedscrapeError
-from feedscrape.run import Supervisor
 
-
-class Load(str):
-    """A module that the first task will need."""
+if TYPE_CHECKING:
+    from feedscrape.run import Supervisor
 
 
 class Start(NamedTuple):
     """A task that `is_alone` is a command's only one, with no others to share a host with or to tidy up for."""
 
-    task: Callable[[Supervisor], Any]
+    task: Callable[["Supervisor"], Any]
     deadline: float
     is_alone: bool
 

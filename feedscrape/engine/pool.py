@@ -1,18 +1,16 @@
 """The engine: hands each task to a worker, and ends that worker at the deadline or the memory limit."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
-from importlib import import_module
 from queue import Empty
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from feedscrape.engine import messages
-from feedscrape.engine.process import WorkerProcess, current_environment
+from feedscrape.engine.process import WorkerProcess, current_environment, start_workers
 from feedscrape.engine.turns import Turns
 from feedscrape.errors import PageError, overdue
-from feedscrape.run import Supervisor
+from feedscrape.run import Limits, Supervisor
 
 T = TypeVar("T")
 
@@ -23,35 +21,19 @@ _MOST_IDLE_WORKERS = 8
 _LARGEST_IDLE_MEGABYTES = 200
 
 
-class Limits(NamedTuple):
-    """`deadline` is by `time.monotonic`, and `timeout` the seconds that it stands for."""
-
-    timeout: float
-    deadline: float
-    megabytes: int
-
-
 class Engine:
     """Any number of threads may run tasks at once. Workers are kept for later tasks until `close`."""
 
     def __init__(self, *, for_one_command: bool = False) -> None:
-        self._may_fork = for_one_command and sys.platform == "linux"
         self._for_one_command, self._has_one_task = for_one_command, False
         self._idle: list[WorkerProcess] = []
         self._busy: set[WorkerProcess] = set()
         self._lock, self._turns = threading.Lock(), Turns()
 
-    def prepare(self, module: str, *, shared: Iterable[str] = (), tasks_at_once: int = 1) -> None:
-        """Start workers now, so that they load this module while the caller reads its options and its input.
-
-        Where workers are forked, they inherit the `shared` modules, which are then loaded only once.
-        """
-        self._has_one_task = self._for_one_command and tasks_at_once == 1
-        if self._may_fork:
-            for name in shared:
-                import_module(name)
-        for worker in self._started(tasks_at_once):
-            worker.channel.send(messages.Load(module))
+    def adopt(self, workers: Iterable[WorkerProcess], *, for_one_task: bool = False) -> None:
+        """Those that were started ahead."""
+        self._has_one_task = for_one_task
+        for worker in workers:
             self._give_back(worker, is_reusable=True)
 
     def run(self, task: Callable[[Supervisor], T], limits: Limits, log: Callable[[str], object] | None = None) -> T:
@@ -86,15 +68,10 @@ class Engine:
         if worker and (not worker.inbox.empty() or worker.environment != current_environment()):
             worker.dismiss()
             worker = None
-        worker = worker or self._started(1)[0]
+        worker = worker or start_workers(1, may_fork=self._for_one_command)[0]
         with self._lock:
             self._busy.add(worker)
         return worker
-
-    def _started(self, count: int) -> list[WorkerProcess]:
-        if self._may_fork and threading.active_count() == 1:
-            return WorkerProcess.forked(count)
-        return [WorkerProcess.spawned() for _ in range(count)]
 
     def _give_back(self, worker: WorkerProcess, *, is_reusable: bool) -> None:
         with self._lock:

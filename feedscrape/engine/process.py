@@ -5,15 +5,16 @@ from __future__ import annotations
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from queue import SimpleQueue
+from importlib import import_module
 
 from feedscrape.engine import messages, worker
 from feedscrape.engine.messages import Channel
 
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from feedscrape.engine.worker import main; main()"
+_BOOT = "import sys; sys.path[:] = sys.argv[2:]; from feedscrape.engine.worker import main; main(sys.argv[1])"
+_CAN_FORK = sys.platform == "linux"  # macOS's own libraries are not safe after a fork
 _MEGABYTE = 1_000_000
 
 
@@ -21,13 +22,15 @@ class WorkerProcess:
     """`inbox` gets what the worker says, and then None when it has gone."""
 
     def __init__(self, pid: int, channel: Channel, wait: Callable[[], object]) -> None:
+        from queue import SimpleQueue
+
         self.channel, self.environment = channel, current_environment()
         self.inbox: SimpleQueue[object] = SimpleQueue()
         self._pid, self._wait = pid, wait
         threading.Thread(target=self._receive, daemon=True).start()
 
     @classmethod
-    def forked(cls, count: int) -> list[WorkerProcess]:
+    def forked(cls, count: int, module: str) -> list[WorkerProcess]:
         """Costs no second start of Python. Safe only in a process of our own that has one thread."""
         assert sys.platform != "win32"
         channels: dict[int, Channel] = {}
@@ -39,18 +42,18 @@ class WorkerProcess:
             if pid == 0:
                 for end in own_ends:  # or no worker would notice that the engine has gone
                     os.close(end)
-                worker.serve(tasks_in, answers_out)
+                worker.serve(tasks_in, answers_out, module)
             os.close(tasks_in)
             os.close(answers_out)
             channels[pid] = Channel(os.fdopen(answers_in, "rb"), os.fdopen(tasks_out, "wb"))
         return [cls(pid, channel, partial(os.waitpid, pid, 0)) for pid, channel in channels.items()]
 
     @classmethod
-    def spawned(cls) -> WorkerProcess:
+    def spawned(cls, module: str) -> WorkerProcess:
         import subprocess
 
         process = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, *map(str, sys.path)],
+            [sys.executable, "-c", _BOOT, module, *map(str, sys.path)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
@@ -89,6 +92,24 @@ class WorkerProcess:
                     self.inbox.put(message)
         finally:
             self.inbox.put(None)
+
+
+def start_workers(count: int, module: str = "", *, may_fork: bool) -> list[WorkerProcess]:
+    """Each loads this module at once."""
+    if may_fork and _CAN_FORK and threading.active_count() == 1:
+        return WorkerProcess.forked(count, module)
+    return [WorkerProcess.spawned(module) for _ in range(count)]
+
+
+def start_ahead(module: str, *, shared: Iterable[str] = (), count: int = 1) -> list[WorkerProcess]:
+    """Workers for a command, which load this module while it reads its options and its input.
+
+    Where workers are forked, they inherit the `shared` modules, which are then loaded only once.
+    """
+    if _CAN_FORK:
+        for name in shared:
+            import_module(name)
+    return start_workers(count, module, may_fork=True)
 
 
 def current_environment() -> tuple[str, dict[str, str]]:

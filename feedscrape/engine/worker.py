@@ -6,8 +6,9 @@ import os
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from importlib import import_module
 from typing import NoReturn
 
@@ -52,42 +53,66 @@ class _RemoteSupervisor:
         self._turns[host].release()
 
 
-def main() -> NoReturn:
-    serve(os.dup(_STDIN), os.dup(_STDOUT))
+def main(module: str) -> NoReturn:
+    serve(os.dup(_STDIN), os.dup(_STDOUT), module)
 
 
-def serve(incoming: int, outgoing: int) -> NoReturn:
+def serve(incoming: int, outgoing: int, module: str) -> NoReturn:
+    """`module`, if any, is one that the first task will need."""
     try:
         nowhere = os.open(os.devnull, os.O_RDWR)
         os.dup2(nowhere, _STDIN)
         os.dup2(nowhere, _STDOUT)  # whatever a library prints must not get into a feed
         collect_seldom()
-        _listen(Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb")), nowhere)
+        channel = Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"))
+        channel.send(messages.Started(os.getpid()))
+        if module:
+            import_module(module)
+        _listen(channel, nowhere)
     finally:
         os._exit(0)
 
 
 def _listen(channel: Channel, nowhere: int) -> None:
-    channel.send(messages.Started(os.getpid()))
-    busy = threading.Event()
+    incoming, busy = iter(channel), threading.Event()
     supervisor = _RemoteSupervisor(channel, is_alone=True)
     try:
-        for message in channel:
+        for message in incoming:
             if isinstance(message, messages.TurnGranted):
                 supervisor.grant(message)
-            elif isinstance(message, messages.Load):
-                import_module(message)
             elif isinstance(message, messages.Start):
                 # This timer is a C thread, so it fires even while a library holds the interpreter.
                 seconds = max(message.deadline - time.monotonic(), 0) + _ORPHAN_SECONDS
                 faulthandler.dump_traceback_later(seconds, exit=True, file=nowhere)
                 supervisor = _RemoteSupervisor(channel, is_alone=message.is_alone)
                 busy.set()
+                task = partial(_perform, message, supervisor, channel, busy)
+                if message.is_alone:
+                    _perform_only_task(task, incoming, busy)
+                    return
                 # A thread for each task, so that what it keeps in thread-local storage goes with it.
-                threading.Thread(target=_perform, args=(message, supervisor, channel, busy), daemon=True).start()
+                threading.Thread(target=task, daemon=True).start()
     finally:
         if busy.is_set():
             end_descendants(os.getpid())
+
+
+def _perform_only_task(task: Callable[[], None], incoming: Iterator[object], busy: threading.Event) -> None:
+    """On this thread, as a new one starts with a cold heap. The worker then ends while the command prints."""
+
+    def end_with_engine() -> None:
+        next(incoming, None)  # nothing more is sent
+        try:
+            if busy.is_set():
+                end_descendants(os.getpid())
+        finally:
+            os._exit(0)
+
+    listener = threading.Thread(target=end_with_engine, daemon=True)
+    listener.start()
+    task()
+    if busy.is_set():  # the engine ends what the task left behind
+        listener.join()
 
 
 def _perform(start: messages.Start, supervisor: _RemoteSupervisor, channel: Channel, busy: threading.Event) -> None:
@@ -97,6 +122,8 @@ def _perform(start: messages.Start, supervisor: _RemoteSupervisor, channel: Chan
         result = start.task(supervisor)
     except FeedscrapeError as known:
         error = known
+    except KeyboardInterrupt:
+        raise
     except BaseException as unknown:
         error = UnexpectedError.of(unknown)
     until = time.monotonic() + _TIDYING_SECONDS

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from importlib import import_module
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.config.places import FEED_LANGUAGE
 from feedscrape.config.recipe import Recipe
@@ -20,10 +20,14 @@ from feedscrape.extract.head import Head
 from feedscrape.identity.addresses import canonical, without_keys
 from feedscrape.model import Page
 from feedscrape.run import Run
-from feedscrape.sources.source import Source
 from feedscrape.steps.step import Step
 from feedscrape.text import fold
 from feedscrape.urls import Base, is_web, public
+
+if TYPE_CHECKING:
+    from feedscrape.sources.source import Source
+else:
+    Source = object  # most pages have none, and a quoted annotation would start the compiler
 
 _READY_MADE = ("feed", "sitemap", "ical", "csv")
 

@@ -6,7 +6,7 @@ from typing import Any
 import httpx
 
 from feedscrape import __version__
-from feedscrape.documents.opening import decode_plain
+from feedscrape.documents.charsets import decode_plain
 from feedscrape.errors import NetworkError, blame
 from feedscrape.fetch import cookies, failures
 from feedscrape.fetch.credentials import CredentialTransport

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from feedscrape.errors import ConfigError, NetworkError, blame
 from feedscrape.fetch.numbering import NoSuchPageError, counts_pages, with_number
 from feedscrape.fetch.requests import page_key, viewer_key
-from feedscrape.files import read_file
+from feedscrape.files import content_type_of, read_file
 from feedscrape.model import Download, Enclosure, Page
 from feedscrape.run import Run
 from feedscrape.urls import MASK, is_web, masked
@@ -137,10 +137,6 @@ class Fetcher:
 
         with blame("Download with browser"):
             return render(page, self.session, self._download, self._run)
-
-
-def content_type_of(path: str) -> str:
-    return "text/csv" if path.lower().endswith((".csv", ".tsv")) else ""
 
 
 def _import_httpx() -> None:

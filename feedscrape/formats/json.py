@@ -2,8 +2,7 @@
 
 import json
 
-from feedscrape.formats.recordings import recording_of
-from feedscrape.model import Enclosure, Feed, Item
+from feedscrape.model import Enclosure, Feed, Item, recording_of
 from feedscrape.text import escape
 
 

@@ -5,7 +5,6 @@ from email.utils import format_datetime
 
 from lxml import etree
 
-from feedscrape.formats.recordings import recording_of
 from feedscrape.formats.xml import (
     DUBLIN_CORE,
     ITUNES,
@@ -18,7 +17,7 @@ from feedscrape.formats.xml import (
     feed_extensions,
     serialised,
 )
-from feedscrape.model import Feed, Item
+from feedscrape.model import Feed, Item, recording_of
 from feedscrape.text import escape, legal
 
 _NO_ARTWORK = r"(?i)favicon|\.(?:ico|svg|gif|webp|avif)(?:$|[?#])"  # Apple takes large JPEG and PNG files

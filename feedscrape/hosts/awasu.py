@@ -10,7 +10,8 @@ from typing import NoReturn
 from feedscrape.cli import console
 from feedscrape.config.ini import parse_ini, split_lines
 from feedscrape.config.settings import switch
-from feedscrape.documents.opening import decode_plain, handed_over
+from feedscrape.documents.charsets import decode_plain, handed_over
+from feedscrape.engine.process import start_ahead
 from feedscrape.errors import ConfigError, FeedscrapeError, blame
 from feedscrape.files import read_file
 from feedscrape.folders import default_state_folder
@@ -29,7 +30,7 @@ _DEMANDING_KEYS = ("Download body", "Download command", "Wait for selector", "Lo
 
 
 def main() -> NoReturn:
-    console.engine.prepare("feedscrape.pipeline.scrape")
+    console.engine.adopt(start_ahead("feedscrape.pipeline.scrape"), for_one_task=True)
     console.run_and_exit(lambda: _run(sys.argv[1:]))
 
 
@@ -99,7 +100,7 @@ def _debug_log() -> Tracing | None:
     for folder in (Path(sys.argv[0]).parent, Path()):
         for name in (f"{PROGRAM}.ini", "WebScrape2.ini"):
             if (file := folder / name).is_file():
-                entries = parse_ini(decode_plain(read_file(file)), file, lambda key: True)
+                entries = parse_ini(decode_plain(read_file(file)), str(file), lambda key: True)
                 debug = {squash(entry.key): entry.value for entry in entries if entry.section == "debug"}
                 if debug.get("logfile"):
                     with blame("Format snips"):

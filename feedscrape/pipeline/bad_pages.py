@@ -16,18 +16,22 @@ from feedscrape.text import lazy_regex
 _LONGEST_TEXT_WALL = 300
 _BLANK = r"\{\{.*\}\}|\$\{.*\}|<%.*%>|undefined|null|\[object Object\]|(?:loading|laden|chargement|cargando)[ .…]*"
 _BLANK_TITLE = lazy_regex(f"(?i){_BLANK}")
-_BLANK_LINK = lazy_regex(r"(?i)\{|%7B|[/=](?:undefined|null)/?$")
+_BLANK_ENDS = ("/undefined", "=undefined", "/null", "=null")
 
 
 def without_placeholders(drafts: Sequence[Draft], page: ParsedPage) -> list[Draft]:
     """Such as "Loading…" and "{{ title }}". A story that is called "Null" has a link of its own."""
 
     def is_placeholder(draft: Draft) -> bool:
-        if not _BLANK_TITLE.fullmatch(draft.title):
-            return False
-        return draft.link.rstrip("#") in ("", page.address) or bool(_BLANK_LINK.search(draft.link))
+        has_no_link = draft.link.rstrip("#") in ("", page.address) or _is_blank(draft.link)
+        return has_no_link and bool(_BLANK_TITLE.fullmatch(draft.title))
 
     return [draft for draft in drafts if not is_placeholder(draft)]
+
+
+def _is_blank(link: str) -> bool:
+    link = link.lower()
+    return "{" in link or "%7b" in link or link.removesuffix("/").endswith(_BLANK_ENDS)
 
 
 def is_broad(recipe: Recipe) -> bool:

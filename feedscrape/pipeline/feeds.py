@@ -1,16 +1,18 @@
 """Makes a feed in the engine, and records how that went. The command, `build`, `serve` and the API all come here."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from feedscrape.engine.pool import Engine
 from feedscrape.errors import FeedscrapeError
 from feedscrape.model import Feed
 from feedscrape.pipeline.order import Echo, Order
 from feedscrape.pipeline.performing import Outcome, perform
 
 if TYPE_CHECKING:
+    from feedscrape.engine.pool import Engine
     from feedscrape.pipeline.job import Job
 
 T = TypeVar("T")
@@ -28,7 +30,7 @@ def write_feed(
     return _recorded(engine, order, partial(_documents, formats), echo)
 
 
-def _recorded(engine: Engine, order: Order, work: "Callable[[Job], T]", echo: Echo | None) -> Outcome[T]:
+def _recorded(engine: Engine, order: Order, work: Callable[[Job], T], echo: Echo | None) -> Outcome[T]:
     try:
         return perform(engine, order, work, echo)
     except FeedscrapeError as error:
@@ -41,15 +43,15 @@ def _recorded(engine: Engine, order: Order, work: "Callable[[Job], T]", echo: Ec
 # The rest runs in the worker.
 
 
-def _feed(job: "Job") -> Feed:
+def _feed(job: Job) -> Feed:
     return _made(job, ())[0]
 
 
-def _documents(formats: Sequence[str], job: "Job") -> Documents:
+def _documents(formats: Sequence[str], job: Job) -> Documents:
     return _made(job, formats or [job.recipe.settings.format])[1]
 
 
-def _made(job: "Job", formats: Sequence[str]) -> tuple[Feed, Documents]:
+def _made(job: Job, formats: Sequence[str]) -> tuple[Feed, Documents]:
     from feedscrape.formats import render
     from feedscrape.pipeline.outcomes import record_success
 

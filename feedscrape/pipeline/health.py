@@ -2,7 +2,6 @@
 
 import os
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import NamedTuple
 
 from feedscrape.model import DAY_SECONDS
@@ -39,7 +38,7 @@ class Status(NamedTuple):
         return next((word for word, holds in signs if holds), "ok")
 
 
-def statuses(state_dir: Path | None) -> list[Status]:
+def statuses(state_dir: str) -> list[Status]:
     """Of every URL that has run, and every config that has and is still there."""
     with opened_state(state_dir) as (state, now):
         records = [each for each in state[RUNS].find() if not os.path.isabs(each.config) or os.path.exists(each.config)]

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from feedscrape.config.consistency import doubts
 from feedscrape.config.loading import Config
 from feedscrape.config.recipe import ROW_KEYS, Recipe
-from feedscrape.engine.pool import Limits
 from feedscrape.errors import FeedscrapeError, UnexpectedError
 from feedscrape.fetch.fetcher import Fetcher, Network
 from feedscrape.fetch.requests import request_key
 from feedscrape.pipeline.order import Order
-from feedscrape.run import Run, Supervisor, Trace
+from feedscrape.run import Limits, Run, Supervisor, Trace
 from feedscrape.state.records import FeedRecord
 from feedscrape.state.store import State
 from feedscrape.text import digest

@@ -5,14 +5,13 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple, Self
 
 from feedscrape.config.document import ConfigDocument
 from feedscrape.config.loading import Config, load
-from feedscrape.engine.pool import Limits
 from feedscrape.fetch.requests import request_key
 from feedscrape.model import Download, Page
+from feedscrape.run import Limits
 from feedscrape.text import digest, squash
 from feedscrape.urls import SECRET_NAME, is_web, possible_secrets, public
 
@@ -30,6 +29,7 @@ class Order(NamedTuple):
 
     `document` stands in for the config file's content, and `page` for the first download. A feed that
     `is_published` is built or served, so that no reader of the user's own keeps its items.
+    With no `state_dir`, nothing is kept. Paths are strings here and in a `Config`, which spares a run pathlib.
     """
 
     target: str = ""
@@ -38,7 +38,7 @@ class Order(NamedTuple):
     trust: bool = False
     document: ConfigDocument | None = None
     page: Page | None = None
-    state_dir: Path | None = None
+    state_dir: str = ""
     read_only: bool = False
     now: datetime | None = None
     tracing: Tracing | None = None
@@ -46,8 +46,8 @@ class Order(NamedTuple):
     seconds_spent: float = 0  # on waiting for the page
 
     @property
-    def file(self) -> Path | None:
-        return Path(self.target) if self.target and not is_web(self.target) else None
+    def file(self) -> str:
+        return "" if is_web(self.target) else self.target
 
     @property
     def label(self) -> str:

@@ -1,9 +1,9 @@
 """Records how each run went."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
-from pathlib import Path
 
 from feedscrape.errors import FeedscrapeError
 from feedscrape.model import Feed
@@ -46,7 +46,7 @@ def record_success(state: State, order: Order, run: Run, feed: Feed, *, has_news
 
 def record_failure(order: Order, error: FeedscrapeError) -> None:
     """Outside the worker, which may have been ended. A path that names no config is no feed."""
-    if order.read_only or not order.label or (order.file and not order.file.is_file()):
+    if order.read_only or not order.label or (order.file and not os.path.isfile(order.file)):
         return
     with opened_state(order.state_dir, order.now, read_only=False) as (state, now):
         last = state[RUNS].get(order.key) or RunRecord(order.key, order.label)
@@ -59,9 +59,7 @@ def record_failure(order: Order, error: FeedscrapeError) -> None:
 
 
 @contextmanager
-def opened_state(
-    folder: Path | None, now: datetime | None = None, *, read_only: bool = True
-) -> Iterator[tuple[State, int]]:
+def opened_state(folder: str, now: datetime | None = None, *, read_only: bool = True) -> Iterator[tuple[State, int]]:
     """Outside a run, with the time as the state keeps it."""
     run = Run(_RECORDING_SECONDS, now=now)
     with closing(State(folder, run, read_only=read_only)) as state:

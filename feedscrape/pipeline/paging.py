@@ -12,7 +12,6 @@ from feedscrape.errors import FeedscrapeError, PageError
 from feedscrape.extract.extraction import Extraction, extract
 from feedscrape.extract.page import ParsedPage, open_listing
 from feedscrape.fetch.numbering import NoSuchPageError
-from feedscrape.fetch.walls import bot_wall
 from feedscrape.identity.addresses import canonical
 from feedscrape.model import Page
 from feedscrape.pipeline.evidence import SourceDrafts
@@ -50,8 +49,8 @@ def next_pages(job: Job, source: SourceDrafts, recipe: Recipe, first: Extraction
             if isinstance(page, FeedscrapeError):
                 raise page
             latest = extract(open_listing(page, recipe, job.run, first.page.dates), recipe, job.run)
-            if not latest.drafts and (wall := bot_wall(page.body.decode(errors="replace"))):
-                raise PageError(wall)
+            if not latest.drafts:
+                _refuse_bot_wall(page)
         except FeedscrapeError as error:
             key = "Download URL" if is_numbered else NEXT_PAGE
             job.run.warn(f"{key}: page {index + 1} and those after it were left out: {error}")
@@ -62,6 +61,13 @@ def next_pages(job: Job, source: SourceDrafts, recipe: Recipe, first: Extraction
         job.run.warn(
             f'{_USUAL_PAGES} pages held only new items, so some may be missed; refresh sooner, or set "Max. pages"'
         )
+
+
+def _refuse_bot_wall(page: Page) -> None:
+    from feedscrape.fetch.walls import bot_wall
+
+    if wall := bot_wall(page.body.decode(errors="replace")):
+        raise PageError(wall)
 
 
 def _has_gap(job: Job, source: SourceDrafts) -> bool:

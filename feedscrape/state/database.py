@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from feedscrape.files import reason
 from feedscrape.run import Run
 from feedscrape.state.schema import FORMAT_VERSION, SAME_TABLES_SINCE, TABLES
 
-FILE_NAME = "state.sqlite"
+FILE_NAME, _DAMAGED_NAME = "state.sqlite", "state.damaged"
 _LONGEST_WAIT_SECONDS = 10
 _WAITING_SHARE = 1 / 3  # of the run's time
 
@@ -21,13 +21,14 @@ _WAITING_SHARE = 1 / 3  # of the run's time
 class Database:
     """With no folder, or after a fault, it reads as empty or as it was, and writes go nowhere."""
 
-    def __init__(self, folder: Path | None, run: Run, *, read_only: bool = False) -> None:
-        self.writable = folder is not None and not read_only
+    def __init__(self, folder: str, run: Run, *, read_only: bool = False) -> None:
+        self.writable = bool(folder) and not read_only
         self._run, self._lock = run, threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._has_recovered = False
-        if folder is not None:
-            self._file = folder.absolute() / FILE_NAME
+        if folder:
+            self._folder = os.path.abspath(folder)
+            self._file = os.path.join(self._folder, FILE_NAME)
             with self._guard():
                 self._open()
 
@@ -67,11 +68,11 @@ class Database:
 
     def _open(self, options: str = "") -> None:
         if self.writable:
-            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        elif not self._file.exists():
+            os.makedirs(self._folder, mode=0o700, exist_ok=True)
+        elif not os.path.exists(self._file):
             return
         wait = min(_LONGEST_WAIT_SECONDS, self._run.remaining * _WAITING_SHARE)
-        name = self._file.as_uri() + options if options else self._file
+        name = _uri(self._file) + options if options else self._file
         connection = sqlite3.connect(name, wait, isolation_level=None, check_same_thread=False, uri=bool(options))
         self._connection = connection
         connection.execute("PRAGMA synchronous = NORMAL")
@@ -102,15 +103,15 @@ class Database:
         """What the file knows still keeps IDs and dates right, so it is read even past another program's lock."""
         self.writable = False
         self._run.warn(
-            f"cannot keep state in {self._file.parent} ({reason(error)}), so new items get no"
+            f"cannot keep state in {self._folder} ({reason(error)}), so new items get no"
             " first-seen date; fix the folder or choose another with --state-dir"
         )
         with self._guard():
             self._open("?immutable=1")
 
     def _start_again(self) -> None:
-        aside = self._file.with_suffix(".damaged")
-        self._file.replace(aside)
+        aside = os.path.join(self._folder, _DAMAGED_NAME)
+        os.replace(self._file, aside)
         self._run.warn(f"the state file was damaged and is now {aside}; what could be read of it was kept")
         self._open()
         with self.transaction(), suppress(sqlite3.Error), closing(sqlite3.connect(aside)) as damaged:
@@ -118,6 +119,12 @@ class Database:
             for table in TABLES if _version(damaged) >= SAME_TABLES_SINCE else ():
                 if rows := list(_readable_rows(damaged, table)):
                     self.write(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
+
+
+def _uri(file: str) -> str:
+    from pathlib import Path
+
+    return Path(file).as_uri()
 
 
 def _version(connection: sqlite3.Connection) -> int:

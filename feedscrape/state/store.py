@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from feedscrape.model import DAY_SECONDS
@@ -19,7 +18,7 @@ from feedscrape.state.table import Table
 
 
 class State:
-    def __init__(self, folder: Path | None, run: Run, *, read_only: bool = False) -> None:
+    def __init__(self, folder: str, run: Run, *, read_only: bool = False) -> None:
         self._database, self._now = Database(folder, run, read_only=read_only), run.seconds
         self._tables: dict[str, Table[Any]] = {}
         self.items = Items(self._database, self._now)

@@ -65,7 +65,7 @@ def admit(typed: str, path: Path, file: ConfigFile | None) -> Admitted:
     if bases and (not file or len(file.lineage) == 1 or bases != _bases(stored)):
         raise ConfigError("another file cannot be named here; add this key to the config in an editor", key="Extends")
 
-    config, old_config, old_download = load(path, document=document), Config(), Download()
+    config, old_config, old_download = load(str(path), document=document), Config(), Download()
     download = _download(config)
     if file:
         old_config, old_download = _as_stored(path, stored)
@@ -102,7 +102,7 @@ def _as_stored(path: Path, stored: ConfigDocument) -> tuple[Config, Download]:
     lines = split_lines(stored.text)
     for _ in lines:
         try:
-            config = load(path, document=ConfigDocument("\n".join(lines)))
+            config = load(str(path), document=ConfigDocument("\n".join(lines)))
             return config, _download(config)
         except ConfigError as error:
             if not (number := line_of(error, "\n".join(lines))) or not lines[number - 1]:

@@ -21,7 +21,7 @@ from feedscrape.authoring.picking import CLICKABLE, Click, item_rule
 from feedscrape.authoring.previewing import Preview
 from feedscrape.authoring.switches import switched, switches_of
 from feedscrape.config.document import ConfigDocument
-from feedscrape.documents.opening import decode_plain
+from feedscrape.documents.charsets import decode_plain
 from feedscrape.errors import ConfigError, FeedscrapeError, PageError, UnexpectedError
 from feedscrape.model import Item
 from feedscrape.pipeline.health import Status

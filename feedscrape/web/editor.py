@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from feedscrape.authoring import previewing
@@ -67,7 +66,7 @@ class Bench:
 class Editor:
     """Any thread may use it. Nothing typed is ever run with trust."""
 
-    def __init__(self, folder: Folder, state_dir: Path) -> None:
+    def __init__(self, folder: Folder, state_dir: str) -> None:
         self._folder, self._state_dir = folder, state_dir
         self._engine = Engine()  # of its own, so that a click finds a warm worker however busy the feeds are
         self._workers = threading.Semaphore(_MOST_WORKERS)

@@ -124,7 +124,7 @@ class ServedFeed:
 class Feeds:
     """A feed for each config in the folder, and a calendar for each whose calendar has been asked for."""
 
-    def __init__(self, folder: Folder, state_dir: Path, *, trust: bool) -> None:
+    def __init__(self, folder: Folder, state_dir: str, *, trust: bool) -> None:
         self.folder, self.state_dir, self.trust = folder, state_dir, trust
         self._engine, self._queue = Engine(), Queue()
         self._files: Mapping[str, ConfigFile] = {}

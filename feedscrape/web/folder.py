@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from feedscrape.authoring.configs import configs_in
 from feedscrape.config.document import ConfigDocument
-from feedscrape.documents.opening import plain_encoding
+from feedscrape.documents.charsets import plain_encoding
 from feedscrape.errors import ConfigError, FeedscrapeError
 from feedscrape.files import is_device_name, reason
 from feedscrape.text import squash

@@ -117,7 +117,7 @@ def _entries(lines: Sequence[str]) -> list[Entry]:
     readable = list(lines)
     for _ in range(_MOST_BAD_LINES):
         try:
-            return parse_ini("\n".join(readable), None, identify)
+            return parse_ini("\n".join(readable), "", identify)
         except ConfigError as error:
             readable[int(re.findall(r"\d+", error.cause)[0]) - 1] = ""
     raise ConfigError("too many of its lines are not those of a config")

@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.01
 
 
 class Server:
-    def __init__(self, folder: Path, state_dir: Path, name: str, port: int, base_url: str, *, trust: bool) -> None:
+    def __init__(self, folder: Path, state_dir: str, name: str, port: int, base_url: str, *, trust: bool) -> None:
         self._ip, self._port = _free_address(name, port)
         self._access = _access(is_loopback(self._ip), base_url, state_dir)
         self._feeds = Feeds(Folder(folder), state_dir, trust=trust)
@@ -85,12 +85,12 @@ def _free_address(name: str, port: int) -> tuple[str, int]:
     return ip, port
 
 
-def _access(is_local: bool, base_url: str, state_dir: Path) -> Access:
+def _access(is_local: bool, base_url: str, state_dir: str) -> Access:
     """A proxy in front publishes the feeds, as its owner meant. It must not publish the pages with them."""
     token = os.environ.get("FEEDSCRAPE_TOKEN", "").strip()
     feeds_are_open = is_local and not token
     if not token and (not is_local or (base_url and not is_loopback(host(base_url)))):
-        token = _kept_token(state_dir / "token")
+        token = _kept_token(Path(state_dir, "token"))
     return Access(token, feeds_are_open, is_local, base_url, page_key=new_token())
 
 

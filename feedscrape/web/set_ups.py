@@ -20,7 +20,7 @@ class SetUps(NamedTuple):
 def set_ups(job: Job) -> SetUps:
     """The commands share the server's state, and so give the same IDs."""
     order, options = job.order, []
-    if order.state_dir and order.state_dir != default_state_folder():
+    if order.state_dir and os.path.normpath(order.state_dir) != os.path.normpath(default_state_folder()):
         options.append(f"--state-dir={portable(os.path.abspath(order.state_dir))}")
     if order.trust:
         options.append("--trust")

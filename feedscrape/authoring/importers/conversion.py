@@ -148,7 +148,7 @@ def _fault(keys: Mapping[str, str], parameters: Iterable[str]) -> ConfigError | 
             return error.at(key=key)
     used = {name: "1" for name in parameters if f"{{{name}}}" in " ".join(keys.values())}
     try:
-        Recipe(load(None, keys.items(), used, trust=True))
+        Recipe(load("", keys.items(), used, trust=True))
     except ConfigError as error:
         # An extra that is not installed is no fault of the config, and a run says how to get it.
         if not error.cause.endswith(tuple(missing_extra(extra).cause for extra in ("pdf", "ocr"))):

@@ -4,9 +4,10 @@ import hashlib
 import io
 from collections.abc import Sequence
 
+from feedscrape.documents.charsets import decode_plain
 from feedscrape.documents.detecting import detect_type
 from feedscrape.documents.fragment import Fragment, Text
-from feedscrape.documents.opening import as_fragment, decode_plain
+from feedscrape.documents.opening import as_fragment
 from feedscrape.errors import ConfigError, PageError, missing_extra
 from feedscrape.run import Run
 from feedscrape.steps.step import Action
