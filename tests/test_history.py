@@ -133,3 +133,36 @@ def test_merged_feeds_keep_their_own_id_and_author_and_their_items_apart(user, o
     assert titles(second) == ["b"] and second[0]["id"] != first[0]["id"]
     for tag in ("id", "name"):
         assert head.split(f"{tag}>")[1] == later_head.split(f"{tag}>")[1]
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "<p class=price><del>£30</del> <ins>£15</ins></p>",
+        "<p class=price><del>£30</del><span class=screen-reader-text>Original price was £30.</span> <ins>£15</ins></p>",
+        "<p class=price><span style='text-decoration: line-through'>£30</span> £15</p>",
+        "<p class='price has-old-price'><span class=product__price--old>£30</span> <b class=bold-price>£15</b></p>",
+        "<span class=old-price><i class=price>£30</i></span> <i class=price>£15</i>",
+        "<s class=price>£30</s> <b class=price>£15</b>",
+        "<p class=price>£<span class=original-price>15</span></p>",
+    ],
+)
+@pytest.mark.parametrize("line", ["Keep items = price < 20", "Drop items = price > 20"])
+def test_a_comparison_reads_the_price_that_stands(price, line):
+    page = f"<li><a href=/oar>Oar</a> {price}<li><a href=/bell>Bell</a> <p class=price><s>£19</s> £90</p>"
+    (item,) = scraped(page, RULE, "Field price selector = .price", line).items
+    assert item.title == "Oar"
+
+
+def test_a_compared_field_still_shows_its_whole_text():
+    page = "<li><a href=/oar>Oar</a> <p><del>£30</del> £15</p>"
+    (item,) = scraped(page, RULE, "Field price selector = p", "Keep items if all = price < 20\ndescription < 20").items
+    assert item.fields == {"price": "£30 £15"}
+
+
+def test_a_price_from_the_link_is_compared_as_it_stands(user):
+    user.serve("<li><a href=/oar>Oar</a><li><a href=/bell>Bell</a>")
+    user.site.pages |= {"/oar": "<p class=price><del>£30</del> £15</p>", "/bell": "<p class=price>£90</p>"}
+    rules = "Field price selector = .price", "Get field price from link = 1", "Keep items = price < 20"
+    feed = json.loads(user.run(user.config(RULE, *rules), "-f", "json"))
+    assert ([item["title"] for item in feed["items"]], user.stderr) == (["Oar"], "")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from feedscrape.config.names import Names
-from feedscrape.config.places import DATE
+from feedscrape.config.places import DATE, place_of
 from feedscrape.config.settings import Settings
 from feedscrape.errors import blame
 
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
         """What can be done before the `late` values are known, so that few links are followed, and the rest."""
 
         def early(conditions: Conditions) -> Conditions:
-            return tuple(each for each in conditions if each.value not in late)
+            return tuple(each for each in conditions if place_of(each.value) not in late)
 
         keep = self.keep if early(self.keep) == self.keep else ()
         before = Choice(keep, early(self.keep_all), early(self.drop))

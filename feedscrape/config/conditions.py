@@ -41,7 +41,7 @@ def parse_condition(key: str, line: str, names: Names) -> Condition:
     if compared := re.fullmatch(r"([\w .-]+?)\s*([<>=!]=|[<>=])\s*(.*)", line):
         name, holds, bound = compared[1], _OPERATORS[compared[2]], compared[3]
         if re.fullmatch(_NUMBER, bound) and (name.lower() != "age" or names.has(name)):
-            return Condition(key, names.value(name, PLACES[TITLE]), Comparison(holds, float(bound)))
+            return Condition(key, names.compared(names.value(name, PLACES[TITLE])), Comparison(holds, float(bound)))
         if name.lower() != "age":
             raise ConfigError(f'"{bound}" is not a plain number such as 1299.50; to match text, write "{name}: regex"')
         return Condition(key, DATE, Comparison(holds, _age_in_seconds(bound), is_age=True))

@@ -6,7 +6,18 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from feedscrape.config.places import CAPTURE, CATEGORIES, COLUMN, DESCRIPTION, ITEM, MARKUP, PARAMETER, Place
+from feedscrape.config.places import (
+    CAPTURE,
+    CATEGORIES,
+    COLUMN,
+    DESCRIPTION,
+    ITEM,
+    MARKUP,
+    PARAMETER,
+    STANDING,
+    Place,
+    place_of,
+)
 from feedscrape.errors import ConfigError, did_you_mean
 from feedscrape.steps.rule import Rule
 from feedscrape.text import squash
@@ -45,6 +56,11 @@ class Names:
             raise ConfigError(f'there is no value named "{typed}"{advice}')
         return meaning
 
+    def compared(self, name: str) -> str:
+        """The name of what a comparison reads of a value."""
+        rule = self._rules.get(name)
+        return STANDING + name if rule and rule.selects and self._places[name].is_custom else name
+
     def has(self, field: str) -> bool:
         return any(place.is_custom and squash(place.name) == squash(field) for place in self._places.values())
 
@@ -80,7 +96,7 @@ class Names:
                 key=f"{rule.label} template",
             )
         placeholders = rule.template.placeholders if rule and rule.template else []
-        names = {each.name.removeprefix(MARKUP) for each in placeholders if each.group is None}
+        names = {place_of(each.name) for each in placeholders if each.group is None}
         return {place_id}.union(*(self.needs(name, (*path, place_id)) for name in names))
 
 

@@ -72,6 +72,12 @@ LINKABLE = (TITLE, DESCRIPTION, DATE, END_DATE, LOCATION, AUTHOR, IMAGE, CATEGOR
 
 # A row also holds values that are no place's. Their names start with one of these.
 MARKUP, PARAMETER, CAPTURE, COLUMN = "markup of ", "parameter ", "capture ", "column "
+STANDING = "standing text of "  # what a comparison reads: a field less what is struck out
+
+
+def place_of(name: str) -> str:
+    """The ID of the place whose rule gives a value."""
+    return name.removeprefix(MARKUP).removeprefix(STANDING)
 
 
 def group(level: int) -> Place:

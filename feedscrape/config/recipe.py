@@ -11,7 +11,18 @@ from feedscrape.config.keys import FROM_LINK, KEEP_LIST, require
 from feedscrape.config.loading import Config
 from feedscrape.config.names import Names
 from feedscrape.config.parameters import Parameters
-from feedscrape.config.places import FOLLOW, FOLLOW_2, ITEM, MARKUP, PARAMETER, PLACES, SNIP, STEPS, Place, group
+from feedscrape.config.places import (
+    FOLLOW,
+    FOLLOW_2,
+    ITEM,
+    PARAMETER,
+    PLACES,
+    SNIP,
+    STEPS,
+    Place,
+    group,
+    place_of,
+)
 from feedscrape.config.rules import compile_rule
 from feedscrape.config.settings import switch
 from feedscrape.config.trust import needs_trust
@@ -58,7 +69,7 @@ class Recipe:
         self.late = self.linked | {place for place in self.rules if self.names.needs(place) & self.linked}
         self.choice = compile_choice(settings, self.names)
         self.value_names = self._value_names()
-        self.linked_names = [name for name in self.value_names if name.removeprefix(MARKUP) in self.linked]
+        self.linked_names = [name for name in self.value_names if place_of(name) in self.linked]
         check_consistency(self.places, self.rules, self.late, settings)
 
         # What depends on the output's format.
@@ -75,11 +86,11 @@ class Recipe:
         return ITEM in self.rules or bool(self.groups) or self.has_item_fields
 
     def rule_of(self, name: str) -> Rule | None:
-        return self.rules.get(name.removeprefix(MARKUP))
+        return self.rules.get(place_of(name))
 
     def level_of(self, name: str) -> int:
         """Of the group that a value belongs to, or 0."""
-        place = self.places.get(name.removeprefix(MARKUP))
+        place = self.places.get(place_of(name))
         return place.level if place else 0
 
     def custom_places(self, level: int) -> list[Place]:
@@ -105,4 +116,4 @@ class Recipe:
         placeholders = (each for rule in self.rules.values() if rule.template for each in rule.template.placeholders)
         used = (each.name for each in placeholders if each.group is None and not each.name.startswith(PARAMETER))
         names = dict.fromkeys([*own, *used, *(condition.value for condition in self.choice.conditions)])
-        return sorted(names, key=lambda name: len(self.names.needs(name.removeprefix(MARKUP))))
+        return sorted(names, key=lambda name: len(self.names.needs(place_of(name))))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from feedscrape.config.places import DESCRIPTION, MARKUP
+from feedscrape.config.places import DESCRIPTION, place_of
 from feedscrape.config.recipe import Recipe
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.fragment import Text
@@ -22,7 +22,7 @@ def completed(
     """The draft with its linked values, and with the templates that use them filled in."""
     whole = draft.with_values({name: linked[name] for name in recipe.linked_names if name in linked})
     for name in recipe.value_names:
-        place_id = name.removeprefix(MARKUP)
+        place_id = place_of(name)
         if place_id in recipe.late and place_id not in recipe.linked:
             # An address that is made of a linked page's value is relative to that page.
             base = linked_base if linked_base and recipe.places[place_id].kind in _ADDRESS_KINDS else draft.base

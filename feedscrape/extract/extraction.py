@@ -6,7 +6,7 @@ from itertools import repeat, starmap
 from typing import NamedTuple
 
 from feedscrape.config import places
-from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, LINK, MARKUP, TITLE
+from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, LINK, TITLE, place_of
 from feedscrape.config.recipe import Recipe
 from feedscrape.content.recordings import guess_recordings
 from feedscrape.documents.fragment import Fragment, Text
@@ -96,7 +96,7 @@ def _read_columns(rows: Rows, groups: GroupValues, page: ParsedPage, recipe: Rec
     if any(rule.template for rule in recipe.rules.values()):
         lookups = [partial(_value_at, columns, index) for index in range(len(rows.items))]
     for name in recipe.value_names:
-        place_id = name.removeprefix(MARKUP)
+        place_id = place_of(name)
         rule = None if place_id in recipe.late else recipe.rule_of(name)
         if recipe.level_of(name):
             columns[name] = [groups[row.path].get(name, "") for row in rows.items]

@@ -8,7 +8,20 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from feedscrape.config.places import CAPTURE, COLUMN, DATE, DESCRIPTION, ID, MARKUP, PARAMETER, PLACES, TITLE, Place
+from feedscrape.config.places import (
+    CAPTURE,
+    COLUMN,
+    DATE,
+    DESCRIPTION,
+    ID,
+    MARKUP,
+    PARAMETER,
+    PLACES,
+    STANDING,
+    TITLE,
+    Place,
+    place_of,
+)
 from feedscrape.config.recipe import Recipe
 from feedscrape.documents.fragment import Fragment, Text
 from feedscrape.documents.html import BLOCKS, Element, Markup, ancestors
@@ -38,10 +51,10 @@ class FieldReader:
 
     def reading(self, name: str, rule: Rule | None) -> Reading:
         """What does not depend on the row is settled here, once for all the rows."""
-        place, run = self._recipe.places.get(name.removeprefix(MARKUP)), self._run
+        place, run = self._recipe.places.get(place_of(name)), self._run
         if not place:
             return lambda row, unruled, others: self._unplaced(name, row.fragment)
-        convert = self._markup if name.startswith(MARKUP) else self.converter.conversion(place)
+        convert = self._conversion(name, place)
         if not rule:
             return lambda row, unruled, others: convert(unruled)
         if place.id == DESCRIPTION and self._recipe.settings.all_matches:
@@ -67,6 +80,13 @@ class FieldReader:
             is_wordless_title = place.label == TITLE and not re.search(r"\w", text)
             if has_values or not (place.kind in _ADDRESS_OF or place.label == ID or is_wordless_title):
                 yield Markup(text) if as_html else Text(text)
+
+    def _conversion(self, name: str, place: Place) -> Callable[[Iterable[Fragment]], Value]:
+        if name.startswith(STANDING):
+            from feedscrape.extract.struck import standing_texts
+
+            return standing_texts
+        return self._markup if name.startswith(MARKUP) else self.converter.conversion(place)
 
     def _markup(self, found: Iterable[Fragment]) -> Value:
         return next(map(self.converter.html, found), "")

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import urlsplit
 
-from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, FOLLOW_2, MARKUP, TITLE
+from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, FOLLOW_2, TITLE, place_of
 from feedscrape.config.recipe import Recipe
 from feedscrape.content import walls
 from feedscrape.content.anchors import part_at
@@ -114,7 +114,7 @@ class LinkedPage:
     def _read(self, name: str, known: Draft) -> Value:
         """A rule that finds nothing in the linked part is tried on the whole page, as for the title of a topic."""
         rule = self._recipe.rule_of(name)
-        unruled = self._unruled(name.removeprefix(MARKUP)) if not rule or rule.uses_unruled else ()
+        unruled = self._unruled(place_of(name)) if not rule or rule.uses_unruled else ()
         read = self._reader.reading(name, rule)
         if self._part and (value := read(Row(self._part), unruled, known.value)):
             return value

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from feedscrape.config.places import NEXT_PAGE
+from feedscrape.config.places import NEXT_PAGE, place_of
 from feedscrape.config.recipe import Recipe
 from feedscrape.drafts import Draft
 from feedscrape.errors import FeedscrapeError, PageError
@@ -89,7 +89,7 @@ def _has_enough(job: Job, drafts: Sequence[Draft], page: ParsedPage) -> bool:
     if (
         not choice.limit
         or choice.sort not in ("", "page")
-        or any(each.value in job.recipe.late for each in choice.conditions)
+        or any(place_of(each.value) in job.recipe.late for each in choice.conditions)
     ):
         return False
     from feedscrape.pipeline.sifting import is_wanted

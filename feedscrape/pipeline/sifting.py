@@ -4,10 +4,11 @@ from datetime import datetime
 
 from feedscrape.config.choice import Choice
 from feedscrape.config.conditions import Comparison, Condition
-from feedscrape.config.places import DESCRIPTION
+from feedscrape.config.places import DESCRIPTION, place_of
 from feedscrape.documents.html import Markup
 from feedscrape.drafts import Draft, texts_of
 from feedscrape.errors import blame
+from feedscrape.extract.struck import standing_texts
 from feedscrape.numbers import read_number
 from feedscrape.run import Run
 
@@ -26,10 +27,11 @@ def _meets(draft: Draft, date: datetime | None, condition: Condition, language: 
     test = condition.test
     if isinstance(test, Comparison) and test.is_age:  # an item with no date has just been seen
         return test.holds((run.now - date).total_seconds() if date else 0, test.bound)
-    texts = texts_of(draft.value(condition.value)) or [""]
+    # An item from the history may have been stored before the config had this condition.
+    texts = texts_of(draft.value(condition.value) or draft.value(place_of(condition.value))) or [""]
     if condition.value == DESCRIPTION:
-        words = Markup(texts[0]).text
-        texts = [words] if isinstance(test, Comparison) else [texts[0], words]
+        body = Markup(texts[0])
+        texts = standing_texts([body]) if isinstance(test, Comparison) else [texts[0], body.text]
     if not isinstance(test, Comparison):
         return any(test.search(text, run) for text in texts)
     return any((number := read_number(text, language)) is not None and test.holds(number, test.bound) for text in texts)
