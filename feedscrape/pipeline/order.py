@@ -29,7 +29,7 @@ class Order(NamedTuple):
 
     `document` stands in for the config file's content, and `page` for the first download. A feed that
     `is_published` is built or served, so that no reader of the user's own keeps its items.
-    With no `state_dir`, nothing is kept. Paths are strings here and in a `Config`, which spares a run pathlib.
+    With no `state_dir`, nothing is kept.
     """
 
     target: str = ""
