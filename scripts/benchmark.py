@@ -56,12 +56,19 @@ def measure(case, folder, rounds):
     return {name: runs[1:] for name, runs in results.items()}
 
 
+def ratio(theirs, ours):
+    """Turn by turn, which a machine whose speed drifts disturbs less than it does two medians."""
+    return median(their.seconds / our.seconds for their, our in zip(theirs, ours, strict=False))
+
+
 def row(case, results):
     times = {name: median(run.seconds for run in runs) for name, runs in results.items()}
     ours, runs = times.pop("feedscrape"), results["feedscrape"]
     spread = f"{min(run.seconds for run in runs) * 1000:,.0f} to {max(run.seconds for run in runs) * 1000:,.0f}"
     memory = f"{megabytes:.0f} MB" if (megabytes := max(run.megabytes for run in runs)) else ""
-    others = "; ".join(f"{name} {seconds * 1000:,.0f} ms ({seconds / ours:.2f}x)" for name, seconds in times.items())
+    others = "; ".join(
+        f"{name} {seconds * 1000:,.0f} ms ({ratio(results[name], runs):.2f}x)" for name, seconds in times.items()
+    )
     return f"| {case.name} | {ours * 1000:,.0f} ms | {spread} | {memory} | {others} |"
 
 
