@@ -8,6 +8,7 @@ from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING
 
+from feedscrape.folders import default_state_folder
 from feedscrape.model import Feed
 
 if TYPE_CHECKING:
@@ -30,7 +31,6 @@ def scrape(
     `state` is a folder, True for the usual one, or False for none. `now`, with a zone, replaces the clock.
     """
     from feedscrape.documents.charsets import handed_over
-    from feedscrape.folders import default_state_folder
     from feedscrape.pipeline.feeds import make_feed
     from feedscrape.pipeline.order import Order
 
@@ -41,7 +41,7 @@ def scrape(
         dict(parameters),
         trust,
         page=None if body is None else handed_over(body),
-        state_dir=(default_state_folder() if state else "") if isinstance(state, bool) else os.path.abspath(state),
+        state_dir=_state_dir(state),
         now=now,
     )
     feed, warnings = make_feed(_engine(os.getpid()), order)
@@ -55,6 +55,12 @@ def render(feed: Feed, format: str = "atom") -> bytes:
     from feedscrape import formats
 
     return formats.render(feed, format, warnings.warn)
+
+
+def _state_dir(state: bool | str | os.PathLike[str]) -> str:
+    if isinstance(state, bool):
+        return default_state_folder() if state else ""
+    return os.fspath(state) or os.curdir
 
 
 @cache

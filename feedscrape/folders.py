@@ -19,4 +19,4 @@ def _own_folder(*, on_windows: tuple[str, str], elsewhere: tuple[str, str]) -> s
     """Each pair is a variable, and the folder to use without it."""
     variable, usual = on_windows if sys.platform == "win32" else elsewhere
     base = "~/Library/Application Support" if sys.platform == "darwin" else os.environ.get(variable) or usual
-    return os.path.normpath(os.path.join(os.path.expanduser(base), "feedscrape"))
+    return os.path.join(os.path.expanduser(base), "feedscrape")

@@ -147,3 +147,11 @@ def test_a_login_has_its_own_linked_pages_and_a_new_cookie_reads_them_again(user
     ]
     assert [items[0]["content_html"] for items in runs] == ["<p>For a=1</p>", "<p>For None</p>", "<p>For a=2</p>"]
     assert len({items[0]["id"] for items in runs}) == 1
+
+
+def test_a_folder_named_through_a_link_is_the_one_that_the_system_means(user):
+    (user.folder / "real" / "inner").mkdir(parents=True)
+    (user.folder / "link").symlink_to("real/inner")
+    user.serve(listing("A"))
+    user.run(user.config("Item selector = li"), "--state-dir", "link/../kept")
+    assert (user.folder / "real" / "kept" / "state.sqlite").is_file()

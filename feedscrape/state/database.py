@@ -27,7 +27,8 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._has_recovered = False
         if folder:
-            self._folder = os.path.abspath(folder)
+            # Not by `abspath`, which leads elsewhere when `..` follows a symbolic link.
+            self._folder = folder if os.path.isabs(folder) else os.path.join(os.getcwd(), folder)
             self._file = os.path.join(self._folder, FILE_NAME)
             with self._guard():
                 self._open()
