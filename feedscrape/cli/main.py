@@ -12,11 +12,12 @@ def main() -> None:
     name = COMMANDS[arguments.pop(0)] if arguments and arguments[0] in COMMANDS else "feed"
     if name != "serve":
         collect_seldom()
-    # Each is imported only now: the first so that it starts no collection, the second while the worker loads.
-    from feedscrape.engine.process import start_ahead
+    from feedscrape.engine.process import start_ahead  # only now, so that its imports start no collection
 
-    workers = start_ahead("feedscrape.pipeline.scrape", shared=["feedscrape.pipeline.feeds"]) if name == "feed" else []
-    from feedscrape.cli import console
+    workers = []
+    if name == "feed":
+        workers = start_ahead("feedscrape.pipeline.scrape", shared=["feedscrape.pipeline.feeds"])
+    from feedscrape.cli import console  # while the worker loads
 
-    console.engine.adopt(workers, for_one_task=name == "feed")
+    console.engine.adopt(workers, for_one_task=bool(workers))
     console.run_and_exit(lambda: import_module(f"{__package__}.{name}").run(arguments))

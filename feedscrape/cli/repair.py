@@ -25,6 +25,6 @@ def run(arguments: list[str]) -> int:
         return 0
     if options.write:
         mended.new.write(order.file)
-    console.write(mended.old.difference(mended.new, str(order.file)))
+    console.write(mended.old.difference(mended.new, order.file))
     console.say(mended.summary if options.write else f"{mended.summary}; add --write to change the file")
     return 0

@@ -11,18 +11,7 @@ from feedscrape.config.keys import FROM_LINK, KEEP_LIST, require
 from feedscrape.config.loading import Config
 from feedscrape.config.names import Names
 from feedscrape.config.parameters import Parameters
-from feedscrape.config.places import (
-    FOLLOW,
-    FOLLOW_2,
-    ITEM,
-    PARAMETER,
-    PLACES,
-    SNIP,
-    STEPS,
-    Place,
-    group,
-    place_of,
-)
+from feedscrape.config.places import FOLLOW, FOLLOW_2, ITEM, PARAMETER, PLACES, SNIP, STEPS, Place, group, place_of
 from feedscrape.config.rules import compile_rule
 from feedscrape.config.settings import switch
 from feedscrape.config.trust import needs_trust

@@ -43,11 +43,13 @@ class Document:
     @cached_property
     def charset(self) -> str:
         """Of an HTML page, as a Python codec. A browser writes the queries of the page's links in it."""
-        if self.type != "html" or (self._is_labelled_utf8 and not self._charset):
+        if self.type != "html":
             return "utf-8"
+        if self._charset or self._is_labelled_utf8:
+            return self._charset or "utf-8"
         from w3lib.encoding import html_encoding
 
-        return self._charset or html_encoding(self.page.content_type, self.page.body, url=self.page.url or None)
+        return html_encoding(self.page.content_type, self.page.body, url=self.page.url or None)
 
     @cached_property
     def type(self) -> str:

@@ -31,7 +31,7 @@ class Engine:
         self._lock, self._turns = threading.Lock(), Turns()
 
     def adopt(self, workers: Iterable[WorkerProcess], *, for_one_task: bool = False) -> None:
-        """Those that were started ahead."""
+        """Workers that were started ahead. One that is `for_one_task` ends with it, so no second may be run."""
         self._has_one_task = for_one_task
         for worker in workers:
             self._give_back(worker, is_reusable=True)

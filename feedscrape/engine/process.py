@@ -22,7 +22,7 @@ class WorkerProcess:
     """`inbox` gets what the worker says, and then None when it has gone."""
 
     def __init__(self, pid: int, channel: Channel, wait: Callable[[], object]) -> None:
-        from queue import SimpleQueue
+        from queue import SimpleQueue  # after the fork, as no worker needs it
 
         self.channel, self.environment = channel, current_environment()
         self.inbox: SimpleQueue[object] = SimpleQueue()
