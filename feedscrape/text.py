@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 _FORBIDDEN_IN_XML = "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"
+_FIRST_EAST_ASIAN = "\u2e80"
 
 
 class lazy_regex:
@@ -20,6 +21,11 @@ class lazy_regex:
 def legal(text: str) -> str:
     """Without the control characters that XML forbids and terminals obey."""
     return text if text.replace("\n", "").isprintable() else re.sub(_FORBIDDEN_IN_XML, "", text)
+
+
+def may_be_east_asian(text: str) -> bool:
+    """A range of those letters takes a millisecond to compile, so a pattern with one waits for a text that needs it."""
+    return not text.isascii() and max(text) >= _FIRST_EAST_ASIAN
 
 
 def letters(text: str) -> str:

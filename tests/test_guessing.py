@@ -107,6 +107,21 @@ def test_title_and_link(row, title, path):
     assert (item.title, own_link(item)) == (title, path)
 
 
+@pytest.mark.parametrize(
+    "label",
+    ["» View the full story", "Find out more", "Download (PDF, 1.2 MB)", "350 kB", "Lire l’article", "ДАЛЕЕ…", "→"],
+)
+def test_a_link_that_names_nothing_gives_no_title(label):
+    (item,) = scraped(f"<section><b>Title</b> <a href=/a>{label}</a></section>", "Item selector = section").items
+    assert (item.title, own_link(item)) == ("Title", "/a")
+
+
+@pytest.mark.parametrize("title", ["Open day", "Find out why", "Read the tides", "A chip of 64 GB", "Mehr Schiffe"])
+def test_a_title_may_start_or_end_as_such_a_link_does(title):
+    (item,) = scraped(f"<section><b>Kim</b> <a href=/a>{title}</a></section>", "Item selector = section").items
+    assert item.title == title
+
+
 @pytest.mark.parametrize("attribute", ["data-href=/a", "data-url=/a", """onclick="location.href='/a'" """])
 def test_a_row_that_a_script_makes_clickable(attribute):
     assert own_link(scraped(f"<li {attribute}>Title", "Item selector = li").items[0]) == "/a"

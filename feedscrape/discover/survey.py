@@ -8,7 +8,9 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from feedscrape.documents.html import BLOCKS, HEADINGS, UNSEEN
-from feedscrape.extract.guess.words import COUNTER, READ_MORE, SIDE_ADDRESS
+from feedscrape.extract.guess.read_more import is_read_more
+from feedscrape.extract.guess.words import COUNTER, SIDE_ADDRESS
+from feedscrape.text import lazy_regex, may_be_east_asian
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode as Node
@@ -31,7 +33,7 @@ _DATE_LIKE = re.compile(
     | \b\d\d?\s(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"""
 )
 _DIGIT = re.compile(r"\d")
-_WIDE_LETTER = re.compile("[\u3040-\ud7ff]")
+_WIDE_LETTER = lazy_regex("[\u3040-\ud7ff]")
 _MOST_OF_A_PAGE = 0.6
 # In letters.
 _LONGEST_BYLINE, _LONGEST_LABEL, _LONGEST_DATE, _FULL_TITLE, _FEW_WORDS = 120, 30, 20, 60, 12
@@ -181,7 +183,7 @@ def _rank(link: Profile) -> float:
     if link.href[0] == "#" or SIDE_ADDRESS.search(link.href):
         return _SIDE_LINK
     is_short = link.text < _LONGEST_LABEL
-    if is_short and (link.is_date or READ_MORE.fullmatch(link.label) or COUNTER.fullmatch(link.label)):
+    if is_short and (link.is_date or is_read_more(link.label) or COUNTER.fullmatch(link.label)):
         return _LABEL
     for_length = 3 * min(link.text / _FULL_TITLE, 1)
     if link.in_heading or link.headings:
@@ -191,7 +193,7 @@ def _rank(link: Profile) -> float:
 
 def _width(text: str) -> int:
     """A Chinese or Japanese character says as much as two or three letters."""
-    return len(text) if text.isascii() else len(text) + 3 * len(_WIDE_LETTER.findall(text)) // 2
+    return len(text) + 3 * len(_WIDE_LETTER.findall(text)) // 2 if may_be_east_asian(text) else len(text)
 
 
 @lru_cache(maxsize=4096)

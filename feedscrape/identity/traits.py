@@ -7,7 +7,7 @@ from feedscrape.dates.resolving import DateReader
 from feedscrape.identity.first_ids import COUNTER
 from feedscrape.identity.links import names_in
 from feedscrape.identity.sightings import Sighting, Span
-from feedscrape.text import lazy_regex
+from feedscrape.text import lazy_regex, may_be_east_asian
 
 Words = tuple[str, ...]
 
@@ -28,7 +28,9 @@ _EDITIONS = frozenset(
     november december monday tuesday wednesday thursday friday saturday sunday ii iii iv vii viii alpha beta rc
     """.split()  # noqa: SIM905
 )
-_WORD = lazy_regex(r"[\u3040-\u9fff\u0e00-\u0e7f]|[^\W_\u3040-\u9fff\u0e00-\u0e7f]+")  # some scripts have no spaces
+# In the scripts that have no spaces, each letter counts as a word.
+_WORD = lazy_regex(r"[\u0e00-\u0e7f]|[^\W_\u0e00-\u0e7f]+")
+_EAST_ASIAN_WORD = lazy_regex(r"[\u3040-\u9fff\u0e00-\u0e7f]|[^\W_\u3040-\u9fff\u0e00-\u0e7f]+")
 _BARE_NUMBER = lazy_regex(r"#?\d[\d,.]*k?")
 
 
@@ -83,7 +85,7 @@ def traits_of(row: Sighting, dates: DateReader) -> Traits:
 
 
 def words(text: str) -> Words:
-    return tuple(_WORD.findall(_PASSING.sub(" ", COUNTER.sub(" ", _PRICE.sub(" ", text.casefold())))))
+    return _split(_PASSING.sub(" ", COUNTER.sub(" ", _PRICE.sub(" ", text.casefold()))))
 
 
 def numbers(said: Words) -> list[str]:
@@ -92,7 +94,11 @@ def numbers(said: Words) -> list[str]:
 
 
 def link_words(link: str) -> Words:
-    return tuple(_WORD.findall(link.partition("/")[2].casefold()))
+    return _split(link.partition("/")[2].casefold())
+
+
+def _split(text: str) -> Words:
+    return tuple((_EAST_ASIAN_WORD if may_be_east_asian(text) else _WORD).findall(text))
 
 
 def _without_date(line: str, dates: DateReader) -> str:

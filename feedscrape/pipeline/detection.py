@@ -3,8 +3,6 @@
 A remembered list gives way only to one that holds its items, or after it has stayed away for days.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

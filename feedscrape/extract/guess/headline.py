@@ -1,10 +1,10 @@
 """The title and link that one row suggests by itself."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode as Node
 
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.html import HEADINGS, attribute, cells_of, text_of
@@ -25,9 +25,6 @@ from feedscrape.extract.guess.repeats import Repeats
 from feedscrape.extract.guess.title import LONGEST_TITLE, is_title, lead_of, plain_title, title_of
 from feedscrape.extract.guess.words import SIDE_NAME, TITLE_HEADER, TITLE_NAME, VERSION
 from feedscrape.text import fold, shorten
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode as Node
 
 _NAMED_TITLES = "[class*=title i], [class*=headline i], [class*=heading i], [itemprop=name], [itemprop=headline]"
 _OTHER_NAMED_TITLES = "[class*=titel i], [class*=titre i], [class*=titulo i]"  # these have no say in the link

@@ -1,23 +1,20 @@
 """Where the rows of one template have their title and link, as a sample of them shows."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode as Node
 
 from feedscrape.dates.resolving import DateReader
 from feedscrape.extract.guess.headline import Headline, find_headline
 from feedscrape.extract.guess.links import href_of, is_mid_sentence, is_side
 from feedscrape.extract.guess.paths import Path, find, follow, path_to
+from feedscrape.extract.guess.read_more import is_read_more
 from feedscrape.extract.guess.repeats import Repeats, repeated_addresses, repeated_texts
 from feedscrape.extract.guess.sampling import FEWEST_ROWS, sample_of
 from feedscrape.extract.guess.subject import subject_at, subject_path
 from feedscrape.extract.guess.title import LONGEST_TITLE, plain_title, title_of
-from feedscrape.extract.guess.words import READ_MORE
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode as Node
 
 
 class _Slot(NamedTuple):
@@ -83,7 +80,7 @@ class _Layout:
                 return Headline(plain_title(row, link, self._dates), href, None, link)
             node = link if slot.title == slot.link else follow(slot.title, row)
             title = title_of(node, self._dates, self._repeats) if node else ""
-            if len(title) <= LONGEST_TITLE and not READ_MORE.fullmatch(title):
+            if len(title) <= LONGEST_TITLE and not is_read_more(title):
                 return Headline(title, href, node, link)
         return None
 

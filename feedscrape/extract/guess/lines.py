@@ -1,15 +1,12 @@
 """A row's text, line by line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode as Node
 
 from feedscrape.documents.html import BLOCKS, UNSEEN
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode as Node
 
 _BREAKS = BLOCKS | {"td", "th"}
 _MOST_LINES = 100

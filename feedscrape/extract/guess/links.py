@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.html import BLOCKS, ancestors, attribute, text_of
 from feedscrape.extract.guess.paths import path_to
+from feedscrape.extract.guess.read_more import is_read_more
 from feedscrape.extract.guess.repeats import Repeats
 from feedscrape.extract.guess.title import is_title
-from feedscrape.extract.guess.words import READ_MORE, SIDE_ADDRESS, SIDE_NAME, TITLE_NAME, VERSION
+from feedscrape.extract.guess.words import SIDE_ADDRESS, SIDE_NAME, TITLE_NAME, VERSION
 from feedscrape.text import fold
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def _buttons(links: Sequence[Node], dates: DateReader, repeats: Repeats) -> set[
 def is_citation(link: Node, row: Node, title: str, *, has_anchor: bool) -> bool:
     """A link in a changelog's bullet leads to a bug, and would change as bullets are added."""
     text = text_of(link)
-    if text == title or READ_MORE.fullmatch(text) or href_of(link).startswith("#"):
+    if text == title or is_read_more(text) or href_of(link).startswith("#"):
         return False
     is_release = has_anchor or bool(VERSION.search(title))
     return is_in_bullet(link, row) or (is_release and is_in_prose(link))
@@ -73,7 +74,7 @@ def is_in_bullet(link: Node, row: Node) -> bool:
 def is_in_prose(link: Node) -> bool:
     text = text_of(link)
     block = next((each for each in ancestors(link) if each.tag in BLOCKS or each.tag == "td"), None)
-    return bool(block and not READ_MORE.fullmatch(text) and len(block.text(strip=True)) > len(text) + 3)
+    return bool(block and not is_read_more(text) and len(block.text(strip=True)) > len(text) + 3)
 
 
 def is_mid_sentence(link: Node) -> bool:

@@ -1,11 +1,11 @@
 """The dates that a row shows as its own, and not in the course of its text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode as Node
 
 from feedscrape.dates.resolving import DateReader
 from feedscrape.dates.written import Written
@@ -14,10 +14,7 @@ from feedscrape.extract.guess.labels import label_of
 from feedscrape.extract.guess.lines import Line, lines_of
 from feedscrape.extract.guess.words import POSTED, UNRELATED, UPDATED
 from feedscrape.extract.values import date_texts
-from feedscrape.text import lazy_regex
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode as Node
+from feedscrape.text import lazy_regex, may_be_east_asian
 
 _MARKED = "time, [datetime], [itemprop^=date i], [itemprop=startDate]"
 _NAMED = "[class*=date i], [class*=time i], [class*=publish i], [class*=posted i], [class*=fecha], [class~=age]"
@@ -105,18 +102,24 @@ def rank(mention: Mention, row: Node) -> Rank:
     node = mention.node
     words = mention.text[: mention.date.start].strip() or label_of(node, row)
     names = _names(node) if mention.is_marked else ""
-    is_posted = bool(POSTED.search(f"{words} {names}"))
+    is_posted = _says(POSTED, words, names)
     if "publish" in names:
         names = ""
     elif mention.is_marked and node.parent and node.parent.mem_id != row.mem_id:
         names += " " + _names(node.parent)
     return Rank(
-        is_unrelated=bool(UNRELATED.search(words)) and not is_posted,
-        is_other=bool(UPDATED.search(f"{words} {names}") or UNRELATED.search(names)),
+        is_unrelated=not is_posted and _says(UNRELATED, words),
+        is_other=_says(UPDATED, words, names) or _says(UNRELATED, names),
         floats=mention.date.floats,
         is_unmarked=not mention.is_marked,
         is_unlabelled=not is_posted,
     )
+
+
+def _says(pattern: lazy_regex, *labels: str) -> bool:
+    """Many dates have no label, and then the pattern is not compiled."""
+    label = " ".join(labels).strip()
+    return bool(label and pattern.search(label))
 
 
 def time_alone(row: Node, dates: DateReader) -> str:
@@ -174,6 +177,8 @@ def _byline_date(text: str, dates: DateReader) -> Written | None:
     before, after = text[: date.start], text[date.end :]
     if date.floats and not re.search(r"\d", text[date.start : date.end]):  # a word such as "today"
         return date if len(before + after) <= 12 else None
-    words = re.findall(r"\b[a-zà-ÿа-я]{2,}\b|[\u3040-\u9fff]{3}", before + after)
+    words = re.findall(r"\b[a-zà-ÿа-я]{2,}\b", before + after)
+    if may_be_east_asian(before + after):
+        words += re.findall(r"[\u3040-\u9fff]{3}", before + after)
     is_byline = len(words) <= (3 if date.floats else 6) or re.search(r"\d\s+[^\W\d]+\s+ago\b", text)
     return date if is_byline else None

@@ -1,12 +1,12 @@
 """The text that says what each row is about, for a list whose headings and links do not."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode as Node
 
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.html import HEADINGS, ancestors, text_of
@@ -18,12 +18,10 @@ from feedscrape.extract.guess.paths import Path, find, path_to
 from feedscrape.extract.guess.repeats import Repeats
 from feedscrape.extract.guess.title import first_line
 from feedscrape.extract.guess.words import COUNTER, SUBJECT_HEADER, TITLE_HEADER, VERSION
-from feedscrape.text import fold, lazy_regex
+from feedscrape.text import fold, lazy_regex, may_be_east_asian
 
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode as Node
-
-_WORD = lazy_regex(r"[^\W\dA-Z_]{3}|[^\W\d_]{3,} [^\W\d_]{3,}|(?<!\S)[A-Z]{5,}(?!\S)|[\u2e80-\ud7ff]{2}")
+_WORD = lazy_regex(r"[^\W\dA-Z_]{3}|[^\W\d_]{3,} [^\W\d_]{3,}|(?<!\S)[A-Z]{5,}(?!\S)")
+_EAST_ASIAN_WORD = lazy_regex(r"[\u2e80-\ud7ff]{2}")
 _MOST, _NEARLY_ALL = 0.6, 0.9  # of the rows
 _ROWS_FOR_COLUMNS, _MOST_COLUMNS = 3, 24
 _LEAST_VARIETY = 0.3  # different texts for each row
@@ -56,7 +54,7 @@ def subject_path(
     best, best_score, earliness = None, 0.0, 1.0
     for path, label in islice(_columns(rows).items(), _MOST_COLUMNS):
         subjects = [subject_at(path, row, dates, repeats) for row in rows]
-        texts = list(filter(_WORD.search, subjects))
+        texts = list(filter(_has_words, subjects))
         variety = len(set(texts)) / len(rows)
         varies = variety >= _LEAST_VARIETY and len(set(texts)) > 1
         comes_before = any(map(_comes_before, subjects, headlines, wholes))
@@ -107,9 +105,13 @@ def _is_heading(headline: Headline) -> bool:
     return node is not None and any(each.tag in HEADINGS for each in (node, *ancestors(node)))
 
 
+def _has_words(text: str) -> bool:
+    return bool(_WORD.search(text) or (may_be_east_asian(text) and _EAST_ASIAN_WORD.search(text)))
+
+
 def _is_number(title: str) -> bool:
     """Such as a case's or a tender's. A version is what a release is known by."""
-    return bool(re.search(r"\d", title)) and not _WORD.search(title) and not VERSION.search(title)
+    return bool(re.search(r"\d", title)) and not _has_words(title) and not VERSION.search(title)
 
 
 def _columns(rows: Sequence[Node]) -> dict[Path, str]:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from feedscrape.dates.resolving import DateReader
 from feedscrape.documents.html import BLOCKS, attribute, text_of
+from feedscrape.extract.guess.read_more import is_read_more
 from feedscrape.extract.guess.repeats import NO_REPEATS, Repeats
-from feedscrape.extract.guess.words import BADGE_NAME, COUNTER, READ_MORE, TITLE_NAME
+from feedscrape.extract.guess.words import BADGE_NAME, COUNTER, TITLE_NAME
 from feedscrape.text import fold, shorten
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def is_title(text: str, dates: DateReader) -> bool:
         return False
     if len(text) > _SHORT_LABEL:
         return not text.lower().startswith(("read more", "continue reading"))
-    return not (READ_MORE.fullmatch(text) or COUNTER.fullmatch(text) or dates.is_only_date(text))
+    return not (is_read_more(text) or COUNTER.fullmatch(text) or dates.is_only_date(text))
 
 
 def title_of(node: Node, dates: DateReader, repeats: Repeats = NO_REPEATS) -> str:

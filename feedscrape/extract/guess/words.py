@@ -2,24 +2,6 @@
 
 from feedscrape.text import lazy_regex
 
-READ_MORE = lazy_regex(
-    r"""(?ix) [\W_]* (?:
-        (?: read|see|view|learn|show|find\ out|continue|keep|click|go\ to|open|more|full|download|watch|listen )
-        (?: \ (?: more|on|reading|here|now|full|the|this|all|article|post|story|entry|details?|info(?:rmation)?
-                | page|event|job|product|pdf|video|rest|of|about|it ) )*
-      | (?: read\ more|continue\ reading )\b.* | details? | link | permalink | here | info | apply(?:\ now)?
-      | pdf | html | docx? | xlsx? | zip
-      | weiter(?:lesen)? | mehr(?:\ (?:lesen|erfahren|dazu|infos?))? | zum\ (?:artikel|beitrag) | herunterladen
-      | (?:lire|voir|en\ savoir)(?:\ (?:la\ suite|plus|l.article))? | télécharger
-      | (?:seguir|continuar)\ leyendo | (?:leer|ver|saber)\ m[aá]s | descargar
-      | (?:leia|ler|saiba|ver)\ mais | continue\ lendo | leggi(?:\ (?:tutto|di\ più))? | continua(?:\ a\ leggere)?
-      | lees\ (?:meer|verder) | l[äæe]s\ mere? | lue\ lisää | czytaj\ (?:więcej|dalej) | více
-      | devamını\ oku | (?:baca\ )?selengkapnya | xem\ thêm | đọc\ tiếp
-      | читать(?:\ (?:далее|дальше|полностью))? | подробнее | далее | докладніше
-      | [阅閱][读讀](?:全文|更多|原文) | [继繼][续續][阅閱][读讀] | 查看(?:全文|更多|详情) | 更多 | 详情
-      | 続きを(?:読む|見る) | もっと(?:読む|見る) | 詳細 | 詳しく(?:見る|はこちら) | 더\ ?보기 | 자세히\ ?보기
-    )? (?: \W* (?:pdf\W*)? \d[\d.,]*\ ?[km]i?[bo] )? [\W_]*"""
-)
 COUNTER = lazy_regex(
     r"""(?ix) (?<![\w.,]) (?:\d[\d.,]*+\ ?[km]?|no)\ ? (?:
         (?: comments?|repl(?:y|ies)|views?|likes?|points?|votes?|downloads?|reads?|hits|shares?|stars?|answers?
