@@ -169,6 +169,11 @@ def test_an_edit_is_told_from_a_new_item(before, after, is_same, tmp_path):
     assert (old == new) == is_same
 
 
+def test_two_chapters_at_one_address_are_two_items():
+    page = "".join(f"<li><a href=/series/48200>The keeper, chapter {number}</a>{TEASER}" for number in ("two", "one"))
+    assert len(set(ids(page))) == 2
+
+
 def test_rows_that_differ_only_in_a_number_are_all_kept_apart(tmp_path):
     pages = ["".join(f"<tr><td>Bulletin<td>{n}" for n in numbers) for numbers in ((18, 17), (19, 18))]
     first, second = (ids(f"<table>{page}", "Item selector = tr", state=tmp_path) for page in pages)
@@ -270,14 +275,12 @@ def test_words_that_come_back(title, days, is_same, tmp_path):
 @pytest.mark.parametrize("seed", range(5))
 def test_the_quick_search_of_an_index_finds_every_row_that_has_a_key(seed):
     pick = random.Random(seed).choices
-    pieces = (
-        "Ferry|Straße|NEW|late,|İzmir|5 comments|£4.50|3 May 2024|yesterday|(12)|東京都|tide…|\n|\n|guid-00017".split(
-            "|"
-        )
+    pieces = "Ferry|Straße|NEW|late,|İzmir|5 comments|£4.50|3 May 2024|yesterday|(12)|東京都|tide…|Café|Cafe\u0301|CafÃ©|ti\xadde|\n|\n|guid-00017".split(
+        "|"
     )
     links = ["", "town.example/a-b-c/1003", "town.example/Caf%C3/1003.PDF?id=77", "town.example/menu"]
     rows = [
-        Sighting("s", *pick(links), *pick(["", "guid-00017"]), gap.join(pick(pieces, k=3)), gap.join(pick(pieces, k=6)), span=Span(0, 1))
+        Sighting("s", *pick(links), *pick(["", "guid-00017"]), gap.join(pick(pieces, k=3)), gap.join(pick(pieces, k=6)), *pick(["09:17", "09:18"]), Span(60, 120))
         for gap in pick([" ", ""], k=60)
     ]  # fmt: skip
     traits = cache(lambda row: traits_of(row, DateReader()))

@@ -1,6 +1,8 @@
 """No duplicate, no loss and no moving date, whichever way a site behaves."""
 
 import json
+import unicodedata
+import zlib
 from datetime import timedelta
 
 import pytest
@@ -298,7 +300,152 @@ def a_status_page_adds_updates_above_the_old_ones(story, visit):
     return row(story, link="", text=updates + story.text)
 
 
+@site()
+def accents_are_written_in_three_ways(story, visit):
+    title = story.title.replace("e", "é").replace("o", "ö")
+    forms = (title, unicodedata.normalize("NFD", title), story.title)
+    return row(story, link="", title=forms[visit.run % 3], text="", date="")
+
+
+@site()
+def the_charset_is_wrong_for_a_day(story, visit):
+    title = story.title.replace("e", "é").replace(" ", " – ", 1)
+    return row(story, link="", title=title.encode().decode("cp1252") if visit.run % 5 == 3 else title, text="")
+
+
+@site()
+def soft_hyphens_come_with_a_new_theme(story, visit):
+    hyphenated = " ".join(f"{word[:2]}&shy;{word[2:]}" for word in story.title.split())
+    return row(story, link="", title=hyphenated if visit.run > 7 else story.title, text="", date="")
+
+
+@site()
+def teasers_are_no_longer_cut_short(story, visit):
+    return row(story, link="", text=story.text if visit.run > 7 else story.text[:25] + " [...]")
+
+
+# Two things that change at once, where the row's place or its minute tells
+
+
+def is_edited(story, visit):
+    """Once the list has shown that its news comes in at the top."""
+    return story.born > 3 and story.number % 2 and visit.age(story) > 1
+
+
+def minute(story):
+    return f"{story.at - timedelta(minutes=story.number % 4 + 1):%Y-%m-%dT%H:%M}Z"
+
+
+def code(*parts):
+    return f"{zlib.crc32(repr(parts).encode()):08x}7f"
+
+
+def retitled(story, visit):
+    if is_edited(story, visit) and visit.age(story) == 2:
+        story.title = visit.words(6)
+    return story
+
+
+@site(configs=BOTH)
+def a_headline_is_rewritten_and_its_slug_follows(story, visit):
+    return row(story, link=f"/{retitled(story, visit).slug}")
+
+
+@site(births=(1,))
+def a_headline_and_its_slug_change_in_an_undated_list(story, visit):
+    return row(story, link=f"/{retitled(story, visit).slug}", date="")
+
+
+@site()
+def a_headline_and_its_slug_change_and_only_the_minute_stays(story, visit):
+    return row(story, link=f"/{retitled(story, visit).slug}", text="", date=minute(story))
+
+
+@site()
+def a_headline_its_slug_and_its_section_change_and_only_a_number_stays(story, visit):
+    section = "town" if is_edited(story, visit) else "breaking"
+    return row(story, link=f"/{section}/{retitled(story, visit).slug}-a{story.number * 7919}.html", text="")
+
+
+@site(births=(1,))
+def one_undated_row_gets_another_code(story, visit):
+    return row(story, link=f"/s/{code(story.number, bool(is_edited(story, visit)))}", date="")
+
+
+@site()
+def a_slug_gains_a_suffix(story, visit):
+    return row(story, link=f"/{story.slug}-2" if is_edited(story, visit) else f"/{story.slug}")
+
+
+@site()
+def the_day_in_a_link_moves_with_an_update(story, visit):
+    day = story.at + timedelta(days=2 if is_edited(story, visit) else 0)
+    return row(story, link=f"/{day:%Y/%m/%d}/{story.slug}/")
+
+
+@site()
+def a_post_with_no_link_is_rewritten_under_its_title(story, visit):
+    return row(story, link="", text=story.text[::-1] if is_edited(story, visit) else None)
+
+
 # Different things that look alike
+
+COLUMNISTS = ("Kim Tindall", "Lee Marsh", "Ada Quill", "Sam Rourke", "Una Pike", "Ivo Stern")
+
+
+def in_slots(rows, visit):
+    """As on a front page, where each story takes the place of the one that leaves."""
+    by_slot = {story.number % len(rows): text for story, text in zip(visit.stories, rows, strict=False)}
+    return listing([by_slot[slot] for slot in sorted(by_slot)], visit)
+
+
+def columnist(story):
+    return COLUMNISTS[story.number % len(COLUMNISTS)]
+
+
+def blurb(story):
+    return f"{columnist(story)} writes on boats, tides and all the people who live by them."
+
+
+@site(page=in_slots, hours=1, births=(0, 1))
+def each_column_keeps_its_blurb_and_its_day(story, visit):
+    return row(story, link=f"/{story.slug}", text=blurb(story))
+
+
+@site(page=in_slots, births=(0, 1))
+def each_column_keeps_its_name_and_blurb_at_a_new_code(story, visit):
+    return row(story, link=f"/p/{code(story.number)}", title=f"{columnist(story)} weekly", text=blurb(story), date="")
+
+
+@site(page=in_slots, hours=1, births=(0, 1))
+def each_station_gives_a_new_report_with_no_link(story, visit):
+    return row(story, link="", title=f"Report from {columnist(story)}")
+
+
+@site(page=in_slots, births=(0, 1))
+def each_authors_latest_post_ends_in_the_authors_number(story, visit):
+    return row(story, link=f"/{story.slug}-{7734990 + story.number % 6}", text="", date="")
+
+
+@site(page=in_slots, hours=1, births=(0, 1))
+def each_series_names_its_latest_chapter_at_one_address(story, visit):
+    count = story.number // 6 - 49
+    forms = (f"chapter {count}", f"Folge {count}", f"part {'I' * count}", f"1.{count}.0", f"第{'〇一二三四'[count]}章")
+    edition = (*forms, f"ep. {('one', 'two', 'three', 'four')[count - 1]}")[story.number % 6]
+    title = f"{columnist(story)}, {edition}"
+    return row(story, link=f"/series/{48200 + story.number % 6}/", title=title, text=blurb(story))
+
+
+@site(size=1, births=(0, 1))
+def the_one_row_keeps_its_text_and_most_of_its_title(story, visit):
+    name = "".join(story.title.split()[:3])
+    title, text = f"Our boat of the week is {name}", "Each week we show one boat from the harbour."
+    return row(story, link=f"/{name}", title=title, text=text, date="")
+
+
+@site(size=2, births=(0, 1))
+def rows_bear_the_minute_of_a_nightly_import(story, visit):
+    return row(story, link=f"/{story.slug}", text="", date=f"2026-01-0{1 + story.number % 2}T03:17Z")
 
 
 @site(configs=BOTH, size=4)
@@ -568,6 +715,12 @@ def a_feed_numbers_its_guids_by_position(story, visit):
 
 
 @site(page=rss, configs=(DETECTED,))
+def a_feed_has_its_links_for_guids_and_mends_a_slug(story, visit):
+    link = f"https://town.example/{story.slug}" + ("s" if is_edited(story, visit) else "")
+    return entry(story, guid=link, link=link)
+
+
+@site(page=rss, configs=(DETECTED,))
 def a_feed_has_one_guid_for_all(story, visit):
     return entry(story, guid="town-news")
 
@@ -714,3 +867,23 @@ LIVES = {
 @pytest.mark.parametrize("life", LIVES)
 def test_a_reader_sees_each_story_once(life, tmp_path):
     assert live(*LIVES[life], seed=1, folder=tmp_path) == {}
+
+
+def test_a_front_page_whose_slots_fall_into_order_by_chance_loses_nothing(tmp_path):
+    """The last slot is replaced seldom, so that its earlier story has been forgotten."""
+    turns = [0, 1, 2, 1, 0, 1, 0, 1, 0, 2]
+
+    def page(rows, visit):
+        latest = {turns[story.number - 300]: story for story in reversed(visit.stories)}
+        return listing([column(latest[slot], COLUMNISTS[slot]) for slot in range(3)], visit)
+
+    def column(story, name):
+        return row(
+            story,
+            link=f"/{story.slug}",
+            text=f"{name} writes on boats, tides and all who live by them, weekly.",
+            date="",
+        )
+
+    front_page = Site(lambda story, visit: "", page, size=3, hours=24 * 5, births=(1,), runs=8)
+    assert live(front_page, ROWS, seed=1, folder=tmp_path) == {}

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from feedscrape.identity.sightings import Remembered, Sighting
+from feedscrape.identity.spelling import plain
 from feedscrape.identity.traits import Traits
 
 Key = tuple[Any, ...]  # a kind, such as "title", and then the value
@@ -29,6 +30,8 @@ def keys(each: Traits) -> Iterator[Key]:
         yield "link", each.link
         yield "path", each.path
         yield from (("name", name) for name in each.names)
+    if each.stamp:
+        yield "stamp", each.stamp
     # An edit seldom touches both ends.
     yield "start", each.title[:_END_WORDS]
     yield "end", each.title[-_END_WORDS:]
@@ -43,6 +46,8 @@ def _sought(key: Key) -> tuple[str, Collection[str]]:
     kind = key[0]
     if kind in ("link", "path", "name", "guid"):
         return "address", [key[-1].casefold()]
+    if kind == "stamp":
+        return "date", [key[1]]
     if kind in ("opening", "close"):
         return "text", [key[1]]
     if kind == "words":
@@ -84,8 +89,9 @@ class Index(Generic[Member]):
     def _parts(self) -> dict[str, list[str]]:
         return {
             "address": [f"{member.link} {member.guid}".casefold() for member in self._members],
-            "title": [member.title.casefold() for member in self._members],
-            "text": [f"{member.title} {member.text}".casefold() for member in self._members],
+            "title": [plain(member.title) for member in self._members],
+            "text": [plain(f"{member.title} {member.text}") for member in self._members],
+            "date": [member.date_text for member in self._members],
         }
 
     @cached_property

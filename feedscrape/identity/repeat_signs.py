@@ -1,5 +1,6 @@
 """The evidence that two rows of one page are one item."""
 
+from feedscrape.identity.editions import is_another_edition
 from feedscrape.identity.likeness import Likeness, compare
 from feedscrape.identity.links import is_permalink
 from feedscrape.identity.traits import Traits, dates_differ
@@ -16,6 +17,8 @@ def reason_for_repeat(row: Traits, first: Traits) -> str:
     if has_same_guid and has_same_link:
         return "the same ID and link"
     if (row.guid and first.guid and not has_same_guid) or _dates_differ(row, first):
+        return ""
+    if is_another_edition(row.headline, first.headline):
         return ""
     if has_same_link:
         return _reason_at_one_link(row, first)

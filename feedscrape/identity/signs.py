@@ -4,6 +4,8 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from feedscrape.identity.addresses import canonical
+from feedscrape.identity.editions import is_another_edition
 from feedscrape.identity.likeness import TEXT_SHARE, Likeness, compare, is_renumbered, is_successor
 from feedscrape.identity.links import is_file, is_permalink
 from feedscrape.identity.lookup import Key
@@ -16,6 +18,7 @@ class Sign(NamedTuple):
 
 
 SAME_GUID = Sign(30, "the same ID in its source")
+MOVED_GUID = Sign(-6, "another link as its ID in its source")
 OTHER_GUID = Sign(-10, "another ID in its source")
 OTHER_SOURCE = Sign(-30, "another source")
 
@@ -39,6 +42,7 @@ COMMON_WORDS = Sign(0, "words that others share")
 EDITED_TITLE = Sign(-1, "an edited title")
 OTHER_TITLE = Sign(-3, "a new title")
 RENUMBERED_TITLE = Sign(-7, "a title with another number")
+OTHER_EDITION = Sign(-16, "another chapter, episode or version")
 
 SAME_TEXT = Sign(3, "the same text")
 EDITED_TEXT = Sign(1, "edited text")
@@ -47,11 +51,15 @@ OTHER_TEXT = Sign(-3, "new text")
 OTHER_SOLE_TEXT = Sign(-5, "new text, and no link to tell by")
 OTHER_READING = Sign(-8, "another figure in the only row")
 
+SAME_STAMP = Sign(5, "the same minute")
 SAME_DATE = Sign(1, "the same date")
 OTHER_DATE = Sign(-6, "another date")
+
+SAME_PLACE = Sign(2, "the same place in the list")
 ABSENCE = Sign(-2, "an absence")
 
 TELLING_WORDS = 4  # fewer, such as "Read more", say little of their row
+_SHORTEST_STORY = 60  # in bytes; a shorter text may be a byline or a venue, which the next item has too
 _VERSION = r"(?:version|release|v)? ?v?\d{1,3} \d+(?: \d{1,3})*"
 
 
@@ -74,17 +82,35 @@ class Context(NamedTuple):
         return link in self.slots or ("link", link) in self.common
 
 
-def signs(row: Traits, old: Traits, context: Context, *, was_absent: bool) -> list[Sign]:
+def signs(row: Traits, old: Traits, context: Context, *, was_absent: bool, is_in_place: bool) -> list[Sign]:
     found = [_guid_sign(row, old, context), *_word_signs(row, old, context)]
     if row.link and row.link == old.link:
         found.append(_same_link_sign(row, old, context, was_absent=was_absent))
     elif row.link and old.link:
         found.append(_new_link_sign(row, old, context, was_absent=was_absent))
     if row.span and old.span:
-        found.append(OTHER_DATE if dates_differ(row, old) and not _is_stale(row, old, context) else SAME_DATE)
+        found.append(_date_sign(row, old, context))
+    if is_in_place and not was_absent and _may_be_an_edit(row, found):
+        found.append(SAME_PLACE)
     if was_absent and PERMALINK not in found:
         found.append(ABSENCE)
     return [sign for sign in dict.fromkeys(found) if sign]
+
+
+def _may_be_an_edit(row: Traits, found: Container[Sign | None]) -> bool:
+    """It must keep something of its own, and not look like the next edition, which may take the last one's place."""
+    if OTHER_DATE in found or RENUMBERED_TITLE in found or REUSABLE_LINK in found or is_file(row.link):
+        return False
+    has_same_story = SAME_TEXT in found and len(row.teaser.encode()) >= _SHORTEST_STORY
+    return has_same_story or any(sign in found for sign in (SAME_WORDS, SAME_TITLE, KINDRED_LINK, REFILED_LINK))
+
+
+def _date_sign(row: Traits, old: Traits, context: Context) -> Sign:
+    if dates_differ(row, old) and not _is_stale(row, old, context):
+        return OTHER_DATE
+    if row.stamp and row.stamp == old.stamp and not context.is_lone_row and ("stamp", row.stamp) not in context.common:
+        return SAME_STAMP
+    return SAME_DATE
 
 
 def _is_stale(row: Traits, old: Traits, context: Context) -> bool:
@@ -99,7 +125,8 @@ def _guid_sign(row: Traits, old: Traits, context: Context) -> Sign | None:
     if not (row.guid and old.guid) or context.guids_moved:
         return None
     if row.guid != old.guid:
-        return OTHER_GUID
+        are_only_links = canonical(row.guid) == row.link and canonical(old.guid) == old.link
+        return MOVED_GUID if are_only_links else OTHER_GUID
     return None if ("guid", row.source, row.guid) in context.common else SAME_GUID
 
 
@@ -161,6 +188,8 @@ def _title_sign(row: Traits, old: Traits, context: Context) -> Sign:
         return COMMON_WORDS
     if likeness is Likeness.SAME:
         return SAME_VERSION if re.fullmatch(_VERSION, " ".join(row.title)) else SAME_TITLE
+    if is_another_edition(row.headline, old.headline):
+        return OTHER_EDITION
     if likeness is Likeness.RENUMBERED:
         return RENUMBERED_TITLE
     # A better guess or rule takes another part of the row for its title.
@@ -185,6 +214,8 @@ def _text_sign(row: Traits, old: Traits, context: Context) -> Sign | None:
     if likeness is Likeness.OTHER:
         return OTHER_TEXT
     if ("text", row.text) in context.common or ("text", old.text) in context.common:
+        return None
+    if context.is_lone_row and row.link != old.link and row.title != old.title:  # it may always say that
         return None
     return SAME_TEXT if likeness is Likeness.SAME else EDITED_TEXT
 

@@ -7,6 +7,7 @@ from feedscrape.dates.resolving import DateReader
 from feedscrape.identity.first_ids import COUNTER
 from feedscrape.identity.links import names_in
 from feedscrape.identity.sightings import Sighting, Span
+from feedscrape.identity.spelling import plain
 from feedscrape.text import lazy_regex, may_be_east_asian
 
 Words = tuple[str, ...]
@@ -14,11 +15,12 @@ Words = tuple[str, ...]
 _SHORTEST_CODE = 8  # a guid that long is in a row's text only as itself
 
 _LONGEST_DATED_LINE = 80
-_PRICE = lazy_regex(r"[$€£¥₹₽]\s?\d[\d.,]*|(?<![\d.,])\d[\d.,]*\s?(?:[$€£¥₹₽]|(?:usd|eur|gbp|kr|zł)\b)")
+_PLANNED_SECONDS = 5 * 60  # a time that people choose is a multiple of this
+_PRICE = lazy_regex(r"(?i)[$€£¥₹₽]\s?\d[\d.,]*|(?<![\d.,])\d[\d.,]*\s?(?:[$€£¥₹₽]|(?:usd|eur|gbp|kr|zł)\b)")
 # What else changes while an item does not: a rank, a figure in brackets, an age, a word cut short.
 _PASSING = lazy_regex(
     r"""(?xm) ^\#?\d{1,3}[.)]\s | [(\[]\s*\d{1,3}(?:\s[^\W\d]+)?\s*[)\]]
-    | \b\d+\s\w+\sago(?![a-z]) | \b[^\W\d]{1,20}(?:…|\.\.\.)$"""
+    | \b\d+\s\w+\sago(?![a-z]) | \b[^\W\d]{1,20}(?:\s?\[)?(?:…|\.\.\.)\]?$"""
 )
 _BADGES = frozenset(
     {"new", "hot", "updated", "update", "sticky", "pinned", "featured", "breaking", "live", "neu", "nouveau", "nuevo"}
@@ -26,6 +28,7 @@ _BADGES = frozenset(
 _EDITIONS = frozenset(
     """jan feb mar apr jun jul aug sep oct nov dec january february march april may june july august september october
     november december monday tuesday wednesday thursday friday saturday sunday ii iii iv vii viii alpha beta rc
+    spring summer autumn winter
     """.split()  # noqa: SIM905
 )
 # In the scripts that have no spaces, each letter counts as a word.
@@ -37,7 +40,7 @@ _BARE_NUMBER = lazy_regex(r"#?\d[\d,.]*k?")
 class Traits(NamedTuple):
     """`text` leaves out the title, the date and `counts`, which are its prices and the cells that hold only a number.
 
-    `teaser` is the longest line other than the title, in lower case and otherwise as the page has it.
+    `headline` is the title and `teaser` the longest other line, both in plain letters but otherwise whole.
     """
 
     source: str
@@ -49,6 +52,7 @@ class Traits(NamedTuple):
     names: frozenset[str]
     span: Span | None
     date_text: str
+    headline: str
     teaser: str
 
     @property
@@ -58,6 +62,13 @@ class Traits(NamedTuple):
     @property
     def path(self) -> str:
         return re.split("[?#]", self.link)[0]
+
+    @property
+    def stamp(self) -> str:
+        """Its date's text, if that is a time such as 14:37, which a machine has stamped and no one has planned."""
+        span = self.span
+        is_stamp = span and not (span.is_day or span.is_relative) and span.start % _PLANNED_SECONDS
+        return self.date_text if is_stamp else ""
 
     @property
     def folder(self) -> list[str]:
@@ -79,13 +90,25 @@ def traits_of(row: Sighting, dates: DateReader) -> Traits:
     title = _unbadged(words(row.title)) or words(row.title)
     text = _without(_unbadged(words("\n".join(line for line in lines if line.strip() not in counts))), title)
     counts += tuple(_PRICE.findall(said.casefold()))
-    teaser = max((line for line in row.text.split("\n") if line != row.title), key=len, default="").casefold()
+    teaser = max((line for line in row.text.split("\n") if line != row.title), key=len, default="")
     names = names_in(row.link)
-    return Traits(row.source, row.link, row.guid, title, text, counts, names, row.span, row.date_text, teaser)
+    return Traits(
+        row.source,
+        row.link,
+        row.guid,
+        title,
+        text,
+        counts,
+        names,
+        row.span,
+        row.date_text,
+        plain(row.title),
+        plain(teaser),
+    )
 
 
 def words(text: str) -> Words:
-    return _split(_PASSING.sub(" ", COUNTER.sub(" ", _PRICE.sub(" ", text.casefold()))))
+    return _split(_PASSING.sub(" ", plain(COUNTER.sub(" ", _PRICE.sub(" ", text)))))
 
 
 def numbers(said: Words) -> list[str]:
@@ -94,7 +117,7 @@ def numbers(said: Words) -> list[str]:
 
 
 def link_words(link: str) -> Words:
-    return _split(link.partition("/")[2].casefold())
+    return _split(plain(link.partition("/")[2]))
 
 
 def _split(text: str) -> Words:

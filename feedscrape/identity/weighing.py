@@ -12,12 +12,11 @@ from typing import NamedTuple
 from feedscrape.dates.resolving import DateReader
 from feedscrape.identity.likeness import is_successor
 from feedscrape.identity.lookup import CommonKeys, Index, Key, keys
-from feedscrape.identity.sightings import Identity, Remembered, Sighting, Span, last_looks
+from feedscrape.identity.sightings import Identity, Remembered, Sighting, Span
 from feedscrape.identity.signs import TELLING_WORDS, Context, Sign, shared_names, signs
 from feedscrape.identity.traits import Traits, dates_differ, traits_of
-from feedscrape.model import DAY_SECONDS
+from feedscrape.identity.turnover import Turnover
 
-_ABSENCE_SECONDS = 2 * DAY_SECONDS  # when an item was last seen is stored only to the day
 _NEIGHBOURS = 6  # of the items that share a key, those on each side of the row's date
 
 
@@ -29,6 +28,7 @@ class _Pair(NamedTuple):
     row: Traits
     old: Traits
     was_absent: bool
+    is_in_place: bool
 
 
 def match_changed(
@@ -51,35 +51,21 @@ def match_changed(
     paired = {item.id for item in unchanged.values()}
     unpaired = Index([item for item in items if item.id not in paired], old_traits)
     changed = {index: row for index, row in enumerate(rows) if index not in unchanged}
-    was_absent = _absence(rows, items, unchanged)
+    turnover = Turnover(rows, items, unchanged)
     pairs = [
-        _Pair(index, item, traits(rows[index]), old_traits(item), was_absent(index, item))
+        _Pair(
+            index,
+            item,
+            traits(rows[index]),
+            old_traits(item),
+            turnover.was_absent(index, item),
+            turnover.is_in_place(index, item),
+        )
         for index, item in _near({index: traits(row) for index, row in changed.items()}, unpaired, old_traits)
     ]
     settled = Index([rows[index] for index in unchanged], traits)
     context = Context(CommonKeys(settled, Index(list(changed.values()), traits), unpaired), is_lone_row=len(rows) == 1)
     return _strongest(pairs, _with_moves(context, pairs, len(unchanged), {item.link for item in items}))
-
-
-def _absence(
-    rows: Sequence[Sighting], items: Sequence[Remembered], unchanged: Mapping[int, Remembered]
-) -> Callable[[int, Remembered], bool]:
-    """Tells whether an item must have left the page before a row came.
-
-    It has been away for days, or it was due to fall off the end, while the row stands higher up with another link.
-    """
-    looks = last_looks(items)
-    sights = [item.first_seen for item in unchanged.values()]
-    is_newest_first = bool(sights) and sights[0] >= sights[-1]
-    oldest, lowest = min(sights, default=0), max(unchanged, default=0)
-
-    def was_absent(index: int, item: Remembered) -> bool:
-        if item.last_seen < looks[item.source] - _ABSENCE_SECONDS:
-            return True
-        is_overtaken = is_newest_first and item.first_seen < oldest and index < lowest
-        return is_overtaken and bool(item.link) and rows[index].link != item.link
-
-    return was_absent
 
 
 def _near(
@@ -138,7 +124,7 @@ def _strongest(pairs: Sequence[_Pair], context: Context) -> dict[int, Identity]:
     """Of equal pairs, that with the nearest dates is taken, and then the item that was seen last."""
     ranked = []
     for pair in pairs:
-        found = signs(pair.row, pair.old, context, was_absent=pair.was_absent)
+        found = signs(pair.row, pair.old, context, was_absent=pair.was_absent, is_in_place=pair.is_in_place)
         if (weight := sum(sign.weight for sign in found)) > 0:
             ranked.append(((-weight, _distance(pair.row.span, pair.old.span), -pair.item.last_seen), pair, found))
     matches: dict[int, Identity] = {}
