@@ -8,15 +8,18 @@ from feedscrape.text import lazy_regex
 
 # Hours ahead of UTC. An abbreviation with several meanings is under each, and has its usual one in `_USUAL_HOURS`.
 _ABBREVIATIONS: dict[float, str] = {
-    **{-12: "AOE", -11: "SST", -10: "HST HAST", -9: "AKST HDT HADT", -8: "PST AKDT HNP", -7: "MST PDT HAP HNR"},
-    **{-6: "CST MDT HNC", -5: "EST CDT COT PET ECT CST HNE", -4: "EDT AST BOT VET CLT GYT AMT CDT HAE HNA"},
-    **{-3.5: "NST", -3: "ADT BRT ART UYT PYT CLST SRT HAA", -2.5: "NDT", -2: "BRST FNT", -1: "AZOT CVT"},
-    **{0: "Z UT UTC GMT WET TU AZOST", 1: "BST CET MEZ MET WEST WAT IST SEČ HNEC"},
-    **{2: "CEST MESZ MEST EET OEZ SAST CAT IST SELČ HAEC", 3: "EEST OESZ MSK МСК EAT IDT TRT TSI AST", 3.5: "IRST"},
-    **{4: "GST AZT GET AMT MUT SAMT MSD", 4.5: "AFT", 5: "PKT UZT TJT TMT MVT YEKT", 5.5: "IST SLST", 5.75: "NPT"},
-    **{6: "BST BDT BTT KGT OMST", 6.5: "MMT", 7: "WIB ICT KRAT NOVT"},
-    **{8: "CST HKT SGT AWST MYT PHT PST WITA BNT IRKT ULAT", 9: "JST KST WIT TLT YAKT", 9.5: "ACST"},
-    **{10: "AEST PGT CHST VLAT", 10.5: "ACDT", 11: "AEDT SBT NCT VUT MAGT", 12: "NZST FJT PETT", 13: "NZDT TOT"},
+    **{-12: "AOE", -11: "SST NUT", -10: "HST HAST CKT TAHT", -9.5: "MART", -9: "AKST HDT HADT GAMT"},
+    **{-8: "PST AKDT HNP", -7: "MST PDT HAP HNR", -6: "CST MDT HNC GALT", -5: "EST CDT COT PET ECT CST HNE EASST"},
+    **{-4: "EDT AST BOT VET CLT GYT AMT CDT HAE HNA", -3.5: "NST", -2.5: "NDT"},
+    **{-3: "ADT BRT ART UYT PYT PYST CLST SRT HAA AMST GFT FKST PMST", -2: "BRST FNT UYST PMDT", -1: "AZOT CVT"},
+    **{0: "Z UT UTC UCT ZULU GMT WET TU AZOST", 1: "BST CET MEZ MET WEST WAT IST SEČ HNEC"},
+    **{2: "CEST MESZ MEST EET OEZ SAST CAT IST SELČ HAEC WAST", 3: "EEST OESZ MSK МСК EAT IDT TRT TSI AST FET VOLT"},
+    **{3.5: "IRST", 4: "GST AZT GET AMT MUT SAMT MSD RET SCT", 4.5: "AFT IRDT"},
+    **{5: "PKT UZT TJT TMT MVT YEKT AQTT ORAT", 5.5: "IST SLST LKT", 5.75: "NPT", 6: "BST BDT BTT KGT OMST XJT"},
+    **{6.5: "MMT", 7: "WIB ICT KRAT NOVT HOVT CXT", 8: "CST HKT SGT AWST MYT PHT PHST PST WITA BNT IRKT ULAT"},
+    **{8.75: "ACWST", 9: "JST KST WIT TLT YAKT PWT", 9.5: "ACST", 10: "AEST PGT CHST VLAT CHUT", 10.5: "ACDT LHST"},
+    **{11: "AEDT SBT NCT VUT MAGT SAKT SRET LHDT PONT KOST", 12: "NZST FJT PETT ANAT MHT NRT TVT WFT GILT"},
+    **{12.75: "CHAST", 13: "NZDT TOT FJST TKT PHOT", 13.75: "CHADT", 14: "LINT"},
 }
 _USUAL_HOURS = {"CST": -6, "CDT": -5, "PST": -8, "AST": -4, "BST": 1, "IST": 5.5, "AMT": -4}
 # What one means instead in a language or a country.
@@ -28,6 +31,7 @@ _LOCAL_HOURS = {
 _ALSO_WORDS = {
     *("UT", "TU", "WET", "WEST", "WAT", "MET", "MEST", "CAT", "EAT", "GET", "ART"),
     *("PET", "COT", "BOT", "VET", "WIT", "TOT", "MUT", "AFT", "SAMT", "HAP", "HAST"),
+    *("NUT", "MART", "GALT", "ZULU", "VOLT", "RET", "FET", "PONT", "KOST", "GILT", "LINT", "CHUT", "ORAT", "ANAT"),
 }
 _RARELY_WORDS = ("Z", "EST", "IST", "ET", "CT", "MT", "PT")  # zones in any capitals, and in lower case at the end
 _NAMES = {
