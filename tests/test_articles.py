@@ -50,6 +50,7 @@ KEPT = {
     "<td><a href": story('<table><tr><th>Gate<td><a href="/gates/1">The lower left one</a></table>'),
     "<mn>2.4</mn>": story("<p>The rise is <math><mn>2.4</mn></math> metres.</p>"),
     "<figcaption>The heel post</figcaption>": story('<div><img data-src="/heel.jpg"><p class=wp-caption-text>The heel post</p></div>'),
+    'alt="Levels"': story("<div><svg aria-label=Levels><text>Upper pound</text><text>Lower pound</text></svg></div>"),
     "/amp.jpg": story('<amp-img src="/amp.jpg"></amp-img>'),
     "/backdrop.jpg": story('<div class=photo style="background-image: url(/backdrop.jpg)"></div>'),
     "/sluice.mp4": story('<figure><video src="/sluice.mp4"></video></figure>'),

@@ -1,3 +1,7 @@
+import re
+from base64 import b64decode, b64encode
+from xml.etree import ElementTree
+
 import pytest
 from support import scraped
 
@@ -125,6 +129,54 @@ encoding="application/x-tex">x^2</annotation></semantics></math></span><span cla
 )
 def test_what_needs_the_pages_scripts_or_styles_is_shown_without_them(html, expected):
     assert cleaned(html) == expected
+
+
+LABELS = "<text>High&nbsp;water</text><text>Low</text>"
+SVG = "{http://www.w3.org/2000/svg}"
+
+
+def drawing_in(html):
+    (data,) = re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', html)
+    return ElementTree.fromstring(b64decode(data))
+
+
+def test_a_diagram_becomes_a_picture():
+    html = cleaned(
+        f'<svg viewBox="0 0 9 9"><title>Tides</title><linearGradient id=g /><use xlink:href="#g" />{LABELS}'
+        "<foreignObject><p>a<br>b &amp; c</p></foreignObject></svg>"
+    )
+    drawing = drawing_in(html)
+    assert 'alt="Tides"' in html and drawing.attrib == {"viewBox": "0 0 9 9"}
+    assert [child.tag.removeprefix(SVG) for child in drawing][1:3] == ["linearGradient", "use"]
+    assert drawing[2].attrib == {"href": "#g"} and "".join(drawing.itertext()) == "TidesHigh\xa0waterLowab & c"
+
+
+@pytest.mark.parametrize("is_embedded", [False, True])
+def test_a_diagram_keeps_nothing_that_acts(is_embedded):
+    svg = (
+        '<svg onload="go()"><script>go()</script><a href="javascript:go()" onclick="go()"><set attributeName=href to="go()" />'
+        f'{LABELS}</a><image href="https://ads.example/go()" /><foreignObject><iframe src="go()"></iframe></foreignObject></svg>'
+    )
+    html = f'<img src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}">' if is_embedded else svg
+    source = ElementTree.tostring(drawing_in(cleaned(html)), encoding="unicode")
+    assert "Low" in source and "go()" not in source
+
+
+@pytest.mark.parametrize(
+    ("html", "is_kept"),
+    [
+        (f'<figure><svg><path d="{"M0 0h8v8z" * 400}"/></svg></figure>', True),
+        (f'<svg><path d="{"M0 0h8v8z" * 400}"/></svg>', False),
+        ('<figure><svg><path d="M0 0h8v8z"/></svg></figure>', False),
+        ("<svg><circle r=9 /><text>KT</text></svg>", False),
+        (f"<svg aria-hidden=true>{LABELS}</svg>", False),
+        (f'<svg><path class=line d="M0 0h8"/>{LABELS}</svg>', False),
+        (f"<svg>{'<g>' * 1500}{LABELS}</svg>", True),
+    ],
+    ids=["figure", "logo", "icon", "avatar", "hidden", "unpainted", "deep"],
+)
+def test_which_drawings_are_kept(html, is_kept):
+    assert ("<img" in cleaned(html)) == is_kept
 
 
 def test_only_a_real_picture_may_be_embedded():

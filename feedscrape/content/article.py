@@ -10,7 +10,7 @@ from feedscrape.content.direction import in_its_direction
 from feedscrape.content.footnotes import Footnotes
 from feedscrape.content.formulas import mend_formulas
 from feedscrape.content.locating import locate
-from feedscrape.content.media import mend_pictures
+from feedscrape.content.media import mend_drawings, mend_pictures
 from feedscrape.content.outline import outline
 from feedscrape.content.surroundings import gallery, lead
 from feedscrape.content.trimming import Trimmer
@@ -36,6 +36,7 @@ def extract_article(
     for selector in remove:
         selector.remove_from(body)
     mend_formulas(body)
+    mend_drawings(body)
     remove_controls(body)
     mend_pictures(body)
     footnotes = Footnotes(body)

@@ -6,8 +6,10 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from feedscrape.content.drawings import address_of, caption_of, drawings_in, redrawn
 from feedscrape.content.pictures import (
     BACKDROPS,
+    EMBEDDED_DRAWING,
     EMBEDDED_PICTURE,
     backdrop_of,
     is_decoration,
@@ -32,9 +34,14 @@ _WATCH_PAGES = (
     (r"//(?:www\.)?youtube(?:-nocookie)?\.com/embed/(?!videoseries)([\w-]+).*", r"//www.youtube.com/watch?v=\1"),
     (r"//player\.vimeo\.com/video/(\d+)(?!.*\bh=).*", r"//vimeo.com/\1"),
 )
-_EMBEDDED_SIZES = range(3_000, 500_000)
+_SMALLEST_EMBEDDED, _LARGEST_EMBEDDED = 3_000, 500_000
 _LONGEST_LABEL = 60
 _LONGEST_OVERLAY = 200  # behind more text than this, a background is only decoration
+
+
+def mend_drawings(root: Node) -> None:
+    for svg in drawings_in(root):
+        svg.replace_with(element(root, "img", {"src": address_of(svg), "alt": caption_of(svg)}))
 
 
 def mend_pictures(root: Node) -> None:
@@ -112,8 +119,11 @@ def _embedded(image: Node) -> str:
     """A picture that the page holds itself, as a notebook does its plots. A small one only stands in for another."""
     data = attribute(image, "src")
     beside = next_element(image)
-    has_fallback = beside is not None and beside.tag == "noscript"
-    return data if len(data) in _EMBEDDED_SIZES and re.match(EMBEDDED_PICTURE, data) and not has_fallback else ""
+    if len(data) >= _LARGEST_EMBEDDED or (beside is not None and beside.tag == "noscript"):
+        return ""
+    if data.startswith(EMBEDDED_DRAWING):
+        return redrawn(data)
+    return data if len(data) >= _SMALLEST_EMBEDDED and re.match(EMBEDDED_PICTURE, data) else ""
 
 
 def _is_fallback(image: Node) -> bool:

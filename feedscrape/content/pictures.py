@@ -23,6 +23,7 @@ _PLACEHOLDERS = frozenset({"blank", "spacer", "pixel", "placeholder", "transpare
 _DECORATION = lazy_regex(r"avatar|emoji|smil(?:ey|ies)|icon(?<![a-z]icon)s?\b|badge")
 _CSS_URL = r"""url\(\s*+['"]?+(?!data:|javascript:)([^'")]+)"""
 EMBEDDED_PICTURE = r"data:image/(?:png|jpeg|gif|webp);base64,"
+EMBEDDED_DRAWING = "data:image/svg+xml;base64,"
 BACKDROPS = '[style*="url("], [poster], [data-bg], [data-background], [data-background-image]'
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from feedscrape.content.pictures import EMBEDDED_PICTURE
+from feedscrape.content.pictures import EMBEDDED_DRAWING, EMBEDDED_PICTURE
 from feedscrape.documents.html import parse_piece, table_parent
 from feedscrape.text import lazy_regex
 from feedscrape.urls import LINK_SCHEMES, Base
@@ -54,7 +54,7 @@ _MORE_ATTRIBUTES = {
 # Most descriptions have none of these, and go to the sanitiser without being parsed twice.
 _PLAIN_ATTRIBUTE = r'src="(?!data:)[^"]+"|(?:alt|title|class|loading|decoding)="[^"]*"|(?:width|height)="\d\d+"'
 _NEEDS_MENDING = lazy_regex(
-    r"<(?:[A-Z]|iframe|embed|object|audio|video|noscript|source|amp-|lite-|math|script"
+    r"<(?:[A-Z]|iframe|embed|object|audio|video|noscript|source|amp-|lite-|math|script|text|foreignObject"
     rf"|img(?:\s+(?:{_PLAIN_ATTRIBUTE}))*+(?!\s*/?>))"
 )
 
@@ -64,7 +64,7 @@ class Sanitiser:
         self._base, self._remove = base if translate else Base(""), remove
 
     def clean(self, html: str) -> str:
-        if self._remove or _NEEDS_MENDING.search(html) or "url(" in html or "data-b" in html:
+        if self._remove or _needs_mending(html):
             html = self._mended(html)
         if table_parent(html):
             html = f"<table>{html}</table>"
@@ -96,19 +96,28 @@ class Sanitiser:
 
     def _mended(self, html: str) -> str:
         from feedscrape.content.formulas import mend_formulas
-        from feedscrape.content.media import mend_pictures, mend_players, resolve_source_sets
+        from feedscrape.content.media import mend_drawings, mend_pictures, mend_players, resolve_source_sets
 
         root = parse_piece(html)
         for selector in self._remove:
             selector.remove_from(root)
         mend_formulas(root)
+        mend_drawings(root)
         mend_pictures(root)
         mend_players(root, self._base)
         resolve_source_sets(root, self._base)
         return root.inner_html or ""
 
 
+def _needs_mending(html: str) -> bool:
+    may_have_backdrop = "url(" in html or "data-b" in html
+    return bool(_NEEDS_MENDING.search(html)) or may_have_backdrop or ("<svg" in html and "<figure" in html)
+
+
 def _unless_data(tag: str, name: str, value: str) -> str | None:
     """A `data:` address may only be a picture. Browsers skip blanks and control characters in a scheme."""
     is_data = re.sub(r"[\x00-\x20]", "", value).lower().startswith("data:") and name not in ("alt", "title")
-    return None if is_data and not ((tag, name) == ("img", "src") and re.match(EMBEDDED_PICTURE, value)) else value
+    if not is_data:
+        return value
+    is_picture = re.match(EMBEDDED_PICTURE, value) or value.startswith(EMBEDDED_DRAWING)
+    return value if is_picture and (tag, name) == ("img", "src") else None
