@@ -128,3 +128,14 @@ def test_check_reads_an_old_file_and_leaves_it_as_it_is(released, user):
     before = (user.folder / "state/state.sqlite").read_bytes()
     assert "first seen 2026-03-15" in user.run("check", *undated(user, "-f", "html"))
     assert (user.folder / "state/state.sqlite").read_bytes() == before
+
+
+DIAGRAM = '<svg id="chart-{}"><text>High</text><text>Low</text></svg>'
+
+
+@pytest.mark.parametrize("neighbours", [0, 5])
+@pytest.mark.parametrize("diagram", ["", DIAGRAM.format(1), DIAGRAM.format(2)])
+def test_an_id_made_of_the_description_is_the_first_releases(neighbours, diagram):
+    rows = (f"<li><a href=/{n}>Lot {n}</a>{diagram} <a href=/hide?n={n}>hide</a>" for n in range(neighbours + 1))
+    feed = scraped("".join(rows), "Item selector = li", "Item ID template = {md5:description}")
+    assert feed.items[0].id == "6d830f6a0a4e747a61bb07bc5d9f2617"

@@ -6,7 +6,7 @@ from itertools import repeat, starmap
 from typing import NamedTuple
 
 from feedscrape.config import places
-from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, LINK, TITLE, place_of
+from feedscrape.config.places import DATE, DESCRIPTION, DURATION, ENCLOSURE, ID, LINK, TITLE, place_of
 from feedscrape.config.recipe import Recipe
 from feedscrape.content.recordings import guess_recordings
 from feedscrape.documents.fragment import Fragment, Text
@@ -90,7 +90,7 @@ def _read_groups(groups: Sequence[Row], recipe: Recipe, reader: FieldReader) -> 
 
 def _read_columns(rows: Rows, groups: GroupValues, page: ParsedPage, recipe: Recipe, reader: FieldReader) -> Columns:
     """A place that needs a linked page gets the listing's own value for now."""
-    defaults = _Unruled(rows, page, may_guess=recipe.settings.guess)
+    defaults = _Unruled(rows, page, recipe)
     columns: Columns = {}
     lookups: Iterable[Lookup] = repeat(no_values)
     if any(rule.template for rule in recipe.rules.values()):
@@ -122,10 +122,12 @@ def _value_at(columns: Columns, index: int, name: str) -> Value:
 class _Unruled:
     """What the rows' places hold with no rule."""
 
-    def __init__(self, rows: Rows, page: ParsedPage, *, may_guess: bool) -> None:
-        self._rows, self._page, self._may_guess = rows, page, may_guess
+    def __init__(self, rows: Rows, page: ParsedPage, recipe: Recipe) -> None:
+        self._rows, self._page, self._may_guess = rows, page, recipe.settings.guess
         self._fragments = [row.fragment for row in rows.items]
-        self.guesses = Guesses(self._fragments, page.dates)
+        # What counts as a control depends on the other rows, which an ID must not.
+        is_in_id = ID in recipe.rules and DESCRIPTION in recipe.names.needs(ID)
+        self.guesses = Guesses(self._fragments, page.dates, keeps_controls=is_in_id)
 
     def column(self, place: str) -> Sequence[Sequence[Fragment]]:
         """Empty if no row has anything."""

@@ -13,6 +13,8 @@ from feedscrape.errors import ConfigError, did_you_mean
 
 _TOKEN = r"\{\{|\}\}|\{(?:(\w+):)?(\w[^{}:;\"\n]*)\}|<(?:(md5):([\w .-]+)|(\d+))>"
 _MODIFIERS = ("md5", "url", "html")
+# Not hashed, as a drawing may get new element IDs on each visit, and IDs that were made without one must stay.
+_EMBEDDED_PICTURE = r'<img(?: [\w-]+="[^"]*")*? src="data:[^"]*"(?: [\w-]+="[^"]*")*>'
 
 
 class Placeholder(NamedTuple):
@@ -66,7 +68,8 @@ class Template:
             value = value_of(part)
             filled = filled or bool(value.source)
             if part.modifier == "md5":
-                hashed = value.source if isinstance(value, Markup) and part.group is None else text_of(value)
+                is_markup = isinstance(value, Markup) and part.group is None
+                hashed = re.sub(_EMBEDDED_PICTURE, "", value.source) if is_markup else text_of(value)
                 pieces.append(hashlib.md5(hashed.encode(errors="replace"), usedforsecurity=False).hexdigest())
             elif part.modifier == "url":
                 pieces.append(quote(text_of(value), safe="", errors="replace"))

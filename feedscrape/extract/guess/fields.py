@@ -25,10 +25,10 @@ if TYPE_CHECKING:
 class Guesses:
     """For all the rows of one list. Each guesser is imported when it is needed, as a config with rules needs few."""
 
-    def __init__(self, rows: Sequence[Fragment], dates: DateReader) -> None:
+    def __init__(self, rows: Sequence[Fragment], dates: DateReader, *, keeps_controls: bool = False) -> None:
         self._rows = [_as_markup(row) for row in rows]
         self._html_rows = [row for row in self._rows if isinstance(row, HTML)]
-        self._dates = dates
+        self._dates, self._keeps_controls = dates, keeps_controls
 
     def column(self, place: str) -> Sequence[Sequence[Fragment]]:
         """For each row, where the value may be, best first. Empty if the place is never guessed in such rows."""
@@ -70,6 +70,8 @@ class Guesses:
             return [Text(text) for text in self.date_guesser.guess([(row, self._headlines[row]) for row in rows])]
         if place == IMAGE:
             return [Text(url) for url in guess_pictures([row.node for row in rows])]
+        if place == DESCRIPTION and self._keeps_controls:
+            return rows
         if place == DESCRIPTION:
             from feedscrape.extract.guess.controls import Controls, Description
 
