@@ -89,3 +89,7 @@ def jobs(*numbers):
         f'<li><a href="/jobs/{n}04"><span>Deck hand, watch {n}</span></a><h4><a href="/firm/{n}">Firm {n} Shipping</a></h4>'
         for n in numbers
     )
+
+
+# In `format-1-shared.sql`, these rows were taken for one item.
+SHARED_ROWS = "".join(f'<li>{change} the <a href="/manual/pump">bilge pump</a>' for change in ("Mended", "Added"))

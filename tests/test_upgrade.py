@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import pytest
 from conftest import SCRIPTS
-from stored_feeds import CARDS, FEEDS, RULE, jobs, run, run_following
+from stored_feeds import CARDS, FEEDS, RULE, SHARED_ROWS, jobs, run, run_following
 from support import NOW, ROOT, listing, scraped
 
 import feedscrape
@@ -82,6 +82,12 @@ def test_an_item_is_known_when_another_of_its_rows_links_is_taken(tmp_path):
 
 def test_a_new_row_that_mentions_an_old_item_is_new(tmp_path):
     assert are_known_jobs(jobs(6, 5, 4) + '<a href="/firm/3">Firm 3 Shipping</a>', tmp_path) == [False] * 3
+
+
+def test_of_rows_that_were_taken_for_one_item_the_first_keeps_its_id(tmp_path):
+    restore("format-1-shared", tmp_path)
+    feed = scraped(SHARED_ROWS, RULE, state=tmp_path, hours=6)
+    assert [item.id in (STATES / "format-1-shared.sql").read_text() for item in feed.items] == [True, False]
 
 
 def undated(user, *more):
