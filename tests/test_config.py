@@ -125,6 +125,11 @@ def test_a_parameter_in_a_command_stays_one_word(user, placeholder):
     assert not (user.folder / "ran").exists()
 
 
+@pytest.mark.parametrize(("typed", "meant"), [("a.ini --stdn", "--stdin"), ("init a.html --chose", "--choose")])
+def test_a_misspelt_option_of_a_command_is_named(user, typed, meant):
+    assert f'did you mean "{meant}"?' in user.fail(2, *typed.split())
+
+
 def test_a_misspelt_option_or_parameter_is_named(user):
     assert "--format" in user.fail(2, user.config(), "--fromat", "rss")
     assert '"query"' in user.fail(2, user.config("[Parameters]", "query = x"), "--param", "qeury=y")

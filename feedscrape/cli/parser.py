@@ -1,6 +1,7 @@
 """Argument parsing, with errors on one line, and the options that several commands share."""
 
 import argparse
+import re
 from functools import partial
 from typing import NoReturn
 
@@ -17,9 +18,12 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         unknown = message.partition("unrecognized arguments: ")[2].partition(" ")[0]
-        advice = did_you_mean(unknown, self._option_string_actions) if unknown.startswith("-") else ""
+        advice = did_you_mean(unknown, self._options()) if unknown.startswith("-") else ""
         advice = advice or ("; put quotes around a value with spaces" if unknown[:1] not in "-" else "")
         raise ConfigError(f"{message}{advice or f'; see {self.prog} --help'}")
+
+    def _options(self) -> list[str]:
+        return re.findall(r"--\w[\w-]+", self.format_help().partition("options:")[2])
 
     def add_target(self, description: str) -> None:
         self.add_argument("target", nargs="?", default="", help=description)
