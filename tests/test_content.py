@@ -171,9 +171,10 @@ def test_a_diagram_keeps_nothing_that_acts(is_embedded):
         ("<svg><circle r=9 /><text>KT</text></svg>", False),
         (f"<svg aria-hidden=true>{LABELS}</svg>", False),
         (f'<svg><path class=line d="M0 0h8"/>{LABELS}</svg>', False),
+        (f"<svg>{'<foreignObject><p>Lock</p></foreignObject>' * 2}</svg>", True),
         (f"<svg>{'<g>' * 1500}{LABELS}</svg>", True),
     ],
-    ids=["figure", "logo", "icon", "avatar", "hidden", "unpainted", "deep"],
+    ids=["figure", "logo", "icon", "avatar", "hidden", "unpainted", "labelled in HTML", "deep"],
 )
 def test_which_drawings_are_kept(html, is_kept):
     assert ("<img" in cleaned(html)) == is_kept

@@ -22,12 +22,15 @@ _LABEL_TAGS = ("div", "span", "p", "br", "b", "i", "em", "strong", "code", "sub"
 _TAGS = {tag.lower(): tag for tag in (*_SVG_TAGS, *_LABEL_TAGS)} | {"a": "g", "switch": "g"}
 _SVG_NAMESPACE, _HTML_NAMESPACE = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xhtml"
 _PLAIN_ATTRIBUTE = r"(?!on|xml|data-)[A-Za-z][A-Za-z\d-]*"
+_LABELS = "text, foreignObject"
 _FEWEST_LABELS = 2  # an avatar or a placeholder has one
 _SMALLEST_FIGURE = 3_000  # characters
 
 
 def drawings_in(root: Node) -> list[Node]:
     """Those that are not icons, nor in another."""
+    if not root.css_first(f"{_LABELS}, figure svg"):  # most pages have only icons
+        return []
     drawings = []
     for svg in root.css("svg"):
         around = {each.tag for each in ancestors(svg)}
@@ -56,15 +59,12 @@ def redrawn(address: str) -> str:
 
 
 def _is_drawing(svg: Node, *, is_figure: bool) -> bool:
-    is_hidden = attribute(svg, "aria-hidden") == "true" or "none" in re.findall(
-        r"display: ?(\w+)", attribute(svg, "style")
-    )
+    is_hidden = attribute(svg, "aria-hidden") == "true" or re.search("display: ?none", attribute(svg, "style"))
     # One that the page's style sheet paints would come out all black.
     is_painted = svg.css_first("style, [fill], [stroke], [style]") or not svg.css_first("path[class]")
     if is_hidden or not is_painted:
         return False
-    labels = sum(node.tag in ("text", "foreignObject", "foreignobject") for node in svg.traverse())
-    return labels >= _FEWEST_LABELS or (is_figure and len(svg.html or "") >= _SMALLEST_FIGURE)
+    return len(svg.css(_LABELS)) >= _FEWEST_LABELS or (is_figure and len(svg.html or "") >= _SMALLEST_FIGURE)
 
 
 def _as_xml(svg: Node) -> str:
