@@ -143,12 +143,15 @@ def drawing_in(html):
 def test_a_diagram_becomes_a_picture():
     html = cleaned(
         f'<svg viewBox="0 0 9 9"><title>Tides</title><linearGradient id=g /><use xlink:href="#g" />{LABELS}'
-        "<foreignObject><p>a<br>b &amp; c</p></foreignObject></svg>"
+        f"<foreignObject><p>a<br>b &amp; c</p></foreignObject><svg>{LABELS}</svg></svg>"
     )
     drawing = drawing_in(html)
     assert 'alt="Tides"' in html and drawing.attrib == {"viewBox": "0 0 9 9"}
     assert [child.tag.removeprefix(SVG) for child in drawing][1:3] == ["linearGradient", "use"]
-    assert drawing[2].attrib == {"href": "#g"} and "".join(drawing.itertext()) == "TidesHigh\xa0waterLowab & c"
+    assert (
+        drawing[2].attrib == {"href": "#g"}
+        and "".join(drawing.itertext()) == "TidesHigh\xa0waterLowab & cHigh\xa0waterLow"
+    )
 
 
 @pytest.mark.parametrize("is_embedded", [False, True])
@@ -169,12 +172,13 @@ def test_a_diagram_keeps_nothing_that_acts(is_embedded):
         (f'<svg><path d="{"M0 0h8v8z" * 400}"/></svg>', False),
         ('<figure><svg><path d="M0 0h8v8z"/></svg></figure>', False),
         ("<svg><circle r=9 /><text>KT</text></svg>", False),
+        (f"<button><svg>{LABELS}</svg></button>", False),
         (f"<svg aria-hidden=true>{LABELS}</svg>", False),
         (f'<svg><path class=line d="M0 0h8"/>{LABELS}</svg>', False),
         (f"<svg>{'<foreignObject><p>Lock</p></foreignObject>' * 2}</svg>", True),
         (f"<svg>{'<g>' * 1500}{LABELS}</svg>", True),
     ],
-    ids=["figure", "logo", "icon", "avatar", "hidden", "unpainted", "labelled in HTML", "deep"],
+    ids=["figure", "logo", "icon", "avatar", "button", "hidden", "unpainted", "labelled in HTML", "deep"],
 )
 def test_which_drawings_are_kept(html, is_kept):
     assert ("<img" in cleaned(html)) == is_kept

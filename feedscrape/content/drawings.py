@@ -7,7 +7,7 @@ from base64 import b64decode, b64encode
 from typing import TYPE_CHECKING
 
 from feedscrape.content.pictures import EMBEDDED_DRAWING, EMBEDDED_PICTURE
-from feedscrape.documents.html import ancestors, attribute, parse_piece
+from feedscrape.documents.html import attribute, parse_piece
 from feedscrape.text import escape, fold, legal
 
 if TYPE_CHECKING:
@@ -31,12 +31,9 @@ def drawings_in(root: Node) -> list[Node]:
     """Those that are not icons, nor in another."""
     if not root.css_first(f"{_LABELS}, figure svg"):  # most pages have only icons
         return []
-    drawings = []
-    for svg in root.css("svg"):
-        around = {each.tag for each in ancestors(svg)}
-        if around.isdisjoint(("svg", "button")) and _is_drawing(svg, is_figure="figure" in around):
-            drawings.append(svg)
-    return drawings
+    figures = {svg.mem_id for svg in root.css("figure svg")}
+    outermost = root.css("svg:not(svg *, button *)")
+    return [svg for svg in outermost if _is_drawing(svg, is_figure=svg.mem_id in figures)]
 
 
 def address_of(svg: Node) -> str:
