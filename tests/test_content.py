@@ -154,6 +154,13 @@ def test_a_diagram_becomes_a_picture():
     )
 
 
+def test_a_label_and_its_fallback_stay_alternatives():
+    drawing = drawing_in(
+        cleaned("<svg><switch><foreignObject><p>Lock</p></foreignObject><text>Lock</text></switch></svg>")
+    )
+    assert [child.tag for child in drawing] == [f"{SVG}switch"]
+
+
 @pytest.mark.parametrize("is_embedded", [False, True])
 def test_a_diagram_keeps_nothing_that_acts(is_embedded):
     svg = (

@@ -169,6 +169,22 @@ def test_an_edit_is_told_from_a_new_item(before, after, is_same, tmp_path):
     assert (old == new) == is_same
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ("Part twenty begins", "Part twenty opens", True),
+        ("Tai chi in the park", "Tai chi, week 3", True),
+        ("Tai chi, episode 3", "Qigong, episode 3", True),
+        ("Part twenty-one", "Part twenty-two", False),
+    ],
+)
+def test_only_another_number_makes_another_edition(before, after, is_same, tmp_path):
+    old, new = (
+        ids(linked("/news/48200", title) + linked("/news/7", "Other"), state=tmp_path)[0] for title in (before, after)
+    )
+    assert (old == new) == is_same
+
+
 def test_two_chapters_at_one_address_are_two_items():
     page = "".join(f"<li><a href=/series/48200>The keeper, chapter {number}</a>{TEASER}" for number in ("two", "one"))
     assert len(set(ids(page))) == 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from base64 import b64decode, b64encode
 from typing import TYPE_CHECKING
 
 from feedscrape.content.pictures import EMBEDDED_DRAWING, EMBEDDED_PICTURE
@@ -16,10 +15,10 @@ if TYPE_CHECKING:
 _SVG_TAGS = (
     *("svg", "g", "defs", "symbol", "use", "style", "title", "image", "text", "tspan", "textPath", "foreignObject"),
     *("path", "rect", "circle", "ellipse", "line", "polyline", "polygon"),
-    *("marker", "pattern", "clipPath", "mask", "linearGradient", "radialGradient", "stop"),
+    *("marker", "pattern", "clipPath", "mask", "linearGradient", "radialGradient", "stop", "switch"),
 )
 _LABEL_TAGS = ("div", "span", "p", "br", "b", "i", "em", "strong", "code", "sub", "sup")  # in a <foreignObject>
-_TAGS = {tag.lower(): tag for tag in (*_SVG_TAGS, *_LABEL_TAGS)} | {"a": "g", "switch": "g"}
+_TAGS = {tag.lower(): tag for tag in (*_SVG_TAGS, *_LABEL_TAGS)} | {"a": "g"}  # a link is kept as a group
 _SVG_NAMESPACE, _HTML_NAMESPACE = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xhtml"
 _PLAIN_ATTRIBUTE = r"(?!on|xml|data-)[A-Za-z][A-Za-z\d-]*"
 _LABELS = "text, foreignObject"
@@ -37,6 +36,8 @@ def drawings_in(root: Node) -> list[Node]:
 
 
 def address_of(svg: Node) -> str:
+    from base64 import b64encode
+
     return EMBEDDED_DRAWING + b64encode(legal(_as_xml(svg)).encode()).decode()
 
 
@@ -47,6 +48,8 @@ def caption_of(svg: Node) -> str:
 
 def redrawn(address: str) -> str:
     """A drawing that is a `data:` address already, with only the parts that are known to be safe."""
+    from base64 import b64decode
+
     try:
         source = b64decode(address.removeprefix(EMBEDDED_DRAWING)).decode(errors="replace")
     except ValueError:

@@ -193,7 +193,8 @@ def _rank(link: Profile) -> float:
 
 def _width(text: str) -> int:
     """A Chinese or Japanese character says as much as two or three letters."""
-    return len(text) + 3 * len(_WIDE_LETTER.findall(text)) // 2 if may_be_east_asian(text) else len(text)
+    wide_letters = len(_WIDE_LETTER.findall(text)) if may_be_east_asian(text) else 0
+    return len(text) + 3 * wide_letters // 2
 
 
 @lru_cache(maxsize=4096)

@@ -6,12 +6,11 @@ _KINDS = (
     "chapter|ch|episode|ep|part|issue|vol|volume|season|week|version|kapitel|folge|teil|ausgabe|chapitre|partie|tome"
     "|capitulo|capitolo|episodio|parte|hoofdstuk|rozdział|odcinek|bolum|chuong|глава|серия|часть|выпуск"
 )
-_NUMBER_WORDS = (
-    "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]+teen|(?:twen|thir|for|fif)ty(?:[- ][a-z]+)?"
-)
+_UNITS = "one|two|three|four|five|six|seven|eight|nine"
+_IN_WORDS = rf"{_UNITS}|ten|eleven|twelve|[a-z]+teen|(?:twen|thir|for|fif)ty(?:[- ](?:{_UNITS}))?"
 _EDITION = lazy_regex(
-    rf"\b(?:{_KINDS})\.? ?#?(\d+(?:\.\d+)*|(?:[ivx]+|{_NUMBER_WORDS})\b)"
-    r"|(?<![\d.])(\d{1,3}\.\d+\.\d{1,3})(?!\d)"
+    rf"\b(?:{_KINDS})\.?(?: ?#?(\d+(?:\.\d+)*)| ([ivx]+|{_IN_WORDS})\b)"  # chapter 12, part iv, episode two
+    r"|(?<![\d.])(\d{1,3}\.\d+\.\d{1,3})(?!\d)"  # 2.10.1
     r"|第 ?([\d〇零一二三四五六七八九十百千]+)|(\d+)화"
 )
 

@@ -87,6 +87,8 @@ def signs(row: Traits, old: Traits, context: Context, *, was_absent: bool, is_in
     found = [_guid_sign(row, old, context), *_word_signs(row, old, context)]
     if row.link and row.link == old.link:
         found.append(_same_link_sign(row, old, context, was_absent=was_absent))
+        if old.is_textless and row.headline == old.headline:
+            found.append(ALL_THAT_IS_KNOWN)
     elif row.link and old.link:
         found.append(_new_link_sign(row, old, context, was_absent=was_absent))
     if row.span and old.span:

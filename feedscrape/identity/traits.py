@@ -54,6 +54,7 @@ class Traits(NamedTuple):
     date_text: str
     headline: str
     teaser: str
+    is_textless: bool
 
     @property
     def all_words(self) -> list[str]:
@@ -104,6 +105,7 @@ def traits_of(row: Sighting, dates: DateReader) -> Traits:
         row.date_text,
         plain(row.title),
         plain(teaser),
+        is_textless=not (row.text or row.guid),
     )
 
 

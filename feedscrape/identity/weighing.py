@@ -13,7 +13,7 @@ from feedscrape.dates.resolving import DateReader
 from feedscrape.identity.likeness import is_successor
 from feedscrape.identity.lookup import CommonKeys, Index, Key, keys
 from feedscrape.identity.sightings import Identity, Remembered, Sighting, Span
-from feedscrape.identity.signs import ALL_THAT_IS_KNOWN, TELLING_WORDS, Context, Sign, shared_names, signs
+from feedscrape.identity.signs import TELLING_WORDS, Context, Sign, shared_names, signs
 from feedscrape.identity.traits import Traits, dates_differ, traits_of
 from feedscrape.identity.turnover import Turnover
 
@@ -125,8 +125,6 @@ def _strongest(pairs: Sequence[_Pair], context: Context) -> dict[int, Identity]:
     ranked = []
     for pair in pairs:
         found = signs(pair.row, pair.old, context, was_absent=pair.was_absent, is_in_place=pair.is_in_place)
-        if pair.item.is_textless and (pair.row.link, pair.row.headline) == (pair.old.link, pair.old.headline):
-            found.append(ALL_THAT_IS_KNOWN)
         if (weight := sum(sign.weight for sign in found)) > 0:
             ranked.append(((-weight, _distance(pair.row.span, pair.old.span), -pair.item.last_seen), pair, found))
     matches: dict[int, Identity] = {}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _PERMALINK_SIGNS = ("#", "¶", "§", "🔗")
 _SEPARATORS = " -–—·|:»("
-_SHORT_LABEL = 40  # no "Read more", counter or date is longer
+_SHORT_LABEL = 40  # no counter or date is longer
 _FULL_LINE = 12  # a line below this is more often a category than a title
 _LAST_LETTER = "\u2e80"  # later scripts say more with each character
 LONGEST_TITLE, _LONGEST_PLAIN_TITLE = 200, 120
@@ -27,11 +27,9 @@ _SENTENCE = r".{20,200}?(?:(?<=[^\W\d]{4})[.!?](?= )|[。！？])"
 
 
 def is_title(text: str, dates: DateReader) -> bool:
-    if text.startswith("©"):
+    if text.startswith("©") or is_read_more(text):
         return False
-    if len(text) > _SHORT_LABEL:
-        return not text.lower().startswith(("read more", "continue reading"))
-    return not (is_read_more(text) or COUNTER.fullmatch(text) or dates.is_only_date(text))
+    return len(text) > _SHORT_LABEL or not (COUNTER.fullmatch(text) or dates.is_only_date(text))
 
 
 def title_of(node: Node, dates: DateReader, repeats: Repeats = NO_REPEATS) -> str:
